@@ -1,0 +1,56 @@
+package dev.sluice;
+
+import java.sql.JDBCType;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Collection;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An argument whose SQL type its Java value does not tell. Immutable. */
+public final class Arg {
+  private final int jdbcType;
+  private final String elementType;
+  private final @Nullable Object @Nullable [] elements;
+
+  private Arg(int jdbcType, String elementType, @Nullable Object @Nullable [] elements) {
+    this.jdbcType = jdbcType;
+    this.elementType = elementType;
+    this.elements = elements;
+  }
+
+  /**
+   * Returns an SQL array, as for {@code where id = any(?)}.
+   *
+   * @param elementType the database's name for the elements' type, such as {@code "bigint"}
+   */
+  public static Arg array(String elementType, @Nullable Object... elements) {
+    return new Arg(
+        Types.ARRAY, Objects.requireNonNull(elementType, "elementType"), elements.clone());
+  }
+
+  /** Like {@link #array(String, Object...)}, from a collection. */
+  public static Arg array(String elementType, Collection<?> elements) {
+    return array(elementType, elements.toArray());
+  }
+
+  /** Returns a NULL of a type, for a place where the database cannot infer one. */
+  public static Arg nullOf(JDBCType type) {
+    return nullOf(type.getVendorTypeNumber());
+  }
+
+  /** Like {@link #nullOf(JDBCType)}, with a constant of {@link Types}. */
+  public static Arg nullOf(int jdbcType) {
+    return new Arg(jdbcType, "", null);
+  }
+
+  /** Binds this argument to a parameter, counted from 1, of a plain JDBC statement. */
+  public void bind(PreparedStatement statement, int index) throws SQLException {
+    if (elements == null) {
+      statement.setNull(index, jdbcType);
+    } else {
+      statement.setArray(index, statement.getConnection().createArrayOf(elementType, elements));
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.sluice;
+
+import java.time.Duration;
+import javax.sql.DataSource;
+
+/**
+ * A pool of connections to one database, found by JNDI and safe to share between threads. Each call
+ * borrows a connection and returns it; inside a JTA transaction, every call uses that transaction's
+ * one connection.
+ *
+ * <p>The four setters change the pool for all of its users, until the server restarts or the pool's
+ * properties change. Only Sluice implements this interface; it may grow.
+ */
+public interface Database extends Transactable, DataSource {
+  /** Pins one database session until the result is closed. */
+  Conn conn();
+
+  /** Returns the pool's label in messages and metrics. */
+  String name();
+
+  /** Returns the pool's counters as they are now. */
+  Stats stats();
+
+  /** Returns the four limits as they are now. */
+  Limits limits();
+
+  /**
+   * Caps the open connections; further callers wait first come, first served. The default, 0,
+   * leaves the server's maximum pool size as the only limit. A negative value means 0.
+   */
+  void setMaxOpenConns(int n);
+
+  /**
+   * Sets how many idle connections stay open, never more than {@code maxOpenConns}. The default is
+   * 2, and 0 keeps none. A negative value means 0.
+   */
+  void setMaxIdleConns(int n);
+
+  /**
+   * Closes connections that were idle for this long. The default, zero, is no limit. A negative
+   * value means zero.
+   */
+  void setConnMaxIdleTime(Duration d);
+
+  /**
+   * Closes connections of this age, less a random 0 to 10%, once they are not in use. The default,
+   * zero, is no limit. A negative value means zero.
+   */
+  void setConnMaxLifetime(Duration d);
+
+  @Override
+  Database withTimeout(Duration perCall);
+
+  @Override
+  Database with(Cancellation cancellation);
+}

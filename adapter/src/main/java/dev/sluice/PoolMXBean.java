@@ -1,0 +1,76 @@
+package dev.sluice;
+
+import java.util.List;
+
+/**
+ * A pool in JMX, named {@code dev.sluice:type=Pool,name="<the pool's name>"}. It is registered
+ * while the server's pool has any entry. The counters are those of {@link Stats}, and the limits
+ * those of {@link Database}. Only Sluice implements this interface; it may grow.
+ */
+public interface PoolMXBean {
+  /** See {@link Stats#maxOpen()}. */
+  int getMaxOpen();
+
+  /** See {@link Stats#open()}. */
+  int getOpen();
+
+  /** See {@link Stats#inUse()}. */
+  int getInUse();
+
+  /** See {@link Stats#idle()}. */
+  int getIdle();
+
+  /** See {@link Stats#waiting()}. */
+  int getWaiting();
+
+  /** See {@link Stats#waitCount()}. */
+  long getWaitCount();
+
+  /** See {@link Stats#waitDuration()}. */
+  long getWaitDurationMillis();
+
+  /** See {@link Stats#maxIdleClosed()}. */
+  long getMaxIdleClosed();
+
+  /** See {@link Stats#maxIdleTimeClosed()}. */
+  long getMaxIdleTimeClosed();
+
+  /** See {@link Stats#maxLifetimeClosed()}. */
+  long getMaxLifetimeClosed();
+
+  /** See {@link Stats#brokenClosed()}. */
+  long getBrokenClosed();
+
+  /** See {@link Stats#serverClosed()}. */
+  long getServerClosed();
+
+  /** See {@link Stats#dials()}. */
+  long getDials();
+
+  /** Describes each connection in use: its thread, what holds it, and for how long. */
+  List<String> getHolders();
+
+  /** See {@link Limits#maxOpenConns()}. */
+  int getMaxOpenConns();
+
+  /** See {@link Database#setMaxOpenConns}. */
+  void setMaxOpenConns(int n);
+
+  /** See {@link Limits#maxIdleConns()}. */
+  int getMaxIdleConns();
+
+  /** See {@link Database#setMaxIdleConns}. */
+  void setMaxIdleConns(int n);
+
+  /** See {@link Limits#connMaxIdleTime()}. */
+  long getConnMaxIdleTimeMillis();
+
+  /** See {@link Database#setConnMaxIdleTime}. */
+  void setConnMaxIdleTimeMillis(long millis);
+
+  /** See {@link Limits#connMaxLifetime()}. */
+  long getConnMaxLifetimeMillis();
+
+  /** See {@link Database#setConnMaxLifetime}. */
+  void setConnMaxLifetimeMillis(long millis);
+}

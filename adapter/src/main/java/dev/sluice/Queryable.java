@@ -1,0 +1,81 @@
+package dev.sluice;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs SQL. Arguments bind to the {@code ?} placeholders in order; a null {@code args} array means
+ * one NULL. Outside a transaction a statement is committed when it returns.
+ *
+ * <p>A {@code Class<T>} is either a scalar (a number, {@code Boolean}, text, a {@code java.time}
+ * value, {@code UUID}, an enum or {@code byte[]}), read from the only column, or a record, whose
+ * components match column labels ignoring case and underscores.
+ *
+ * <p>Failures are {@link DatabaseException}s. Only Sluice implements this interface; it may grow.
+ */
+public interface Queryable {
+  /** Runs a statement and returns the number of rows that it affected. */
+  long exec(String sql, @Nullable Object @Nullable ... args);
+
+  /** Runs an insert and returns the value that the database generated for {@code keyColumn}. */
+  <K> K insert(String sql, String keyColumn, Class<K> type, @Nullable Object @Nullable ... args);
+
+  /**
+   * Runs a statement once for each row of arguments. Outside a transaction, all rows are stored or
+   * none.
+   *
+   * @return the rows affected by each, or {@link java.sql.Statement#SUCCESS_NO_INFO}
+   */
+  long[] batch(String sql, Iterable<@Nullable Object[]> argRows);
+
+  /** Streams the result. The rows hold a connection until their end, an error or their close. */
+  Rows query(String sql, @Nullable Object @Nullable ... args);
+
+  /**
+   * Returns the first row. A NULL scalar is null, unless {@code type} is primitive.
+   *
+   * @throws NoRowsException if there is no row
+   */
+  <T> T queryRow(String sql, Class<T> type, @Nullable Object @Nullable ... args);
+
+  /**
+   * Returns the first row, as mapped.
+   *
+   * @throws NoRowsException if there is no row
+   */
+  <T> T queryRow(String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args);
+
+  /** Returns the first row, if any. A NULL scalar is an error, as it would look like no row. */
+  <T> Optional<T> queryOptional(String sql, Class<T> type, @Nullable Object @Nullable ... args);
+
+  /** Returns the first row, if any, as mapped. The mapper must not return null. */
+  <T> Optional<T> queryOptional(
+      String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args);
+
+  /** Returns all rows. A NULL scalar is a null element, unless {@code type} is primitive. */
+  <T> List<T> queryList(String sql, Class<T> type, @Nullable Object @Nullable ... args);
+
+  /** Returns all rows, as mapped. */
+  <T> List<T> queryList(String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args);
+
+  /** Prepares a statement for repeated use. */
+  Stmt prepare(String sql);
+
+  /**
+   * Returns a view that gives each call, and each {@link Rows#next()}, this long for its wait,
+   * login and statement together. The timeout replaces an earlier one and passes on to the handles
+   * opened from the view. A view of a handle is that handle: closing one closes both.
+   *
+   * @throws IllegalArgumentException unless {@code perCall} is positive
+   */
+  Queryable withTimeout(Duration perCall);
+
+  /**
+   * Returns a view whose calls all end when {@code cancellation} is done, as do those of the
+   * handles opened from it. A {@link Tx} begun from the view is then rolled back. Earlier
+   * cancellations still apply.
+   */
+  Queryable with(Cancellation cancellation);
+}

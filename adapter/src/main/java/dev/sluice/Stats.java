@@ -1,0 +1,48 @@
+package dev.sluice;
+
+import java.time.Duration;
+
+/**
+ * An immutable snapshot of a pool, counted in physical connections. Only Sluice implements this
+ * interface; it may grow.
+ */
+public interface Stats {
+  /** Returns {@code maxOpenConns}, or 0 where only the server's limit applies. */
+  int maxOpen();
+
+  /** Returns the connections that are open: in use or idle. */
+  int open();
+
+  /** Returns the connections that callers hold. */
+  int inUse();
+
+  /** Returns the connections that are open and free. */
+  int idle();
+
+  /** Returns the callers that now wait for a connection. */
+  int waiting();
+
+  /** Returns how many calls have had to wait, those still waiting included. */
+  long waitCount();
+
+  /** Returns the total length of the waits that have ended. */
+  Duration waitDuration();
+
+  /** Returns the connections closed because no more could stay idle. */
+  long maxIdleClosed();
+
+  /** Returns the connections closed by {@code connMaxIdleTime}. */
+  long maxIdleTimeClosed();
+
+  /** Returns the connections closed by {@code connMaxLifetime}. */
+  long maxLifetimeClosed();
+
+  /** Returns the connections closed because they had failed, or could not be made clean again. */
+  long brokenClosed();
+
+  /** Returns the connections closed by the server: its idle timeout, age limit or a flush. */
+  long serverClosed();
+
+  /** Returns the logins that succeeded. */
+  long dials();
+}
