@@ -1,0 +1,111 @@
+package dev.sluice.it.harness;
+
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+import org.assertj.core.api.Assertions;
+import org.awaitility.Awaitility;
+import org.hamcrest.Matcher;
+import org.jboss.shrinkwrap.api.ShrinkWrap;
+import org.jboss.shrinkwrap.api.asset.StringAsset;
+import org.jboss.shrinkwrap.api.exporter.ZipExporter;
+import org.jboss.shrinkwrap.api.spec.WebArchive;
+
+/** Builds {@code checks.war}: check classes, their EJBs, and a reference to each of their pools. */
+public final class CheckWar {
+  private final WebArchive archive =
+      ShrinkWrap.create(WebArchive.class, "checks.war")
+          .addClasses(Check.class, CheckServlet.class, Lookup.class, Pool.class, CapturedLog.class);
+  private final List<Pool> pools = new ArrayList<>();
+  private String lookupPrefix = "";
+  private String sharingScope = "Shareable";
+
+  public CheckWar() {
+    libraries(Assertions.class, Awaitility.class, Matcher.class);
+  }
+
+  /** Adds classes with their nested classes. */
+  public CheckWar classes(Class<?>... classes) {
+    archive.addClasses(classes);
+    return this;
+  }
+
+  /** Adds every class in the package of this one, but none from its subpackages. */
+  public CheckWar packageOf(Class<?> member) {
+    archive.addPackage(member.getPackage());
+    return this;
+  }
+
+  /** Puts the jar of each class into {@code WEB-INF/lib}. */
+  public CheckWar libraries(Class<?>... members) {
+    for (Class<?> member : members) {
+      archive.addAsLibrary(Build.jarOf(member).toFile());
+    }
+    return this;
+  }
+
+  public CheckWar pools(Collection<Pool> more) {
+    pools.addAll(more);
+    return this;
+  }
+
+  /** The pools that the server must have before it deploys the WAR. */
+  public List<Pool> pools() {
+    return List.copyOf(pools);
+  }
+
+  /** What the server puts before a global JNDI name, such as WildFly's {@code java:/}. */
+  public CheckWar lookupPrefix(String prefix) {
+    lookupPrefix = prefix;
+    return this;
+  }
+
+  /** Declares every resource reference unshareable. */
+  public CheckWar unshareable() {
+    sharingScope = "Unshareable";
+    return this;
+  }
+
+  /** Adds anything else, such as a descriptor or a manifest. */
+  public CheckWar with(Consumer<WebArchive> change) {
+    change.accept(archive);
+    return this;
+  }
+
+  public WebArchive archive() {
+    archive.delete("WEB-INF/web.xml");
+    return archive.setWebXML(
+        new StringAsset(
+            """
+            <web-app xmlns="https://jakarta.ee/xml/ns/jakartaee" version="6.0"
+                xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+                xsi:schemaLocation="https://jakarta.ee/xml/ns/jakartaee https://jakarta.ee/xml/ns/jakartaee/web-app_6_0.xsd">
+            %s</web-app>
+            """
+                .formatted(pools.stream().map(this::reference).collect(joining()))));
+  }
+
+  /** Writes {@code checks.war} into the directory and returns its path. */
+  public Path writeTo(Path directory) {
+    Path file = directory.resolve(archive.getName());
+    archive().as(ZipExporter.class).exportTo(file.toFile(), true);
+    return file;
+  }
+
+  private String reference(Pool pool) {
+    return """
+        <resource-ref>
+          <res-ref-name>%s</res-ref-name>
+          <res-type>dev.sluice.Database</res-type>
+          <res-auth>Container</res-auth>
+          <res-sharing-scope>%s</res-sharing-scope>
+          <lookup-name>%s</lookup-name>
+        </resource-ref>
+        """
+        .formatted(pool.jndiName(), sharingScope, lookupPrefix + pool.jndiName());
+  }
+}
