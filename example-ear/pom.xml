@@ -12,4 +12,9 @@
   <artifactId>sluice-example</artifactId>
   <packaging>pom</packaging>
   <name>Sluice example</name>
+
+  <modules>
+    <module>war</module>
+    <module>ear</module>
+  </modules>
 </project>

@@ -1,0 +1,30 @@
+package dev.sluice.example.bank;
+
+import static dev.sluice.example.bank.Refusal.Reason.INVALID;
+
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An order to move money.
+ *
+ * @param reference the sender's own name for the order. The bank takes each name once, so an order
+ *     that has one is safe to send again when its answer was lost.
+ */
+public record Transfer(long from, long to, BigDecimal amount, @Nullable String reference) {
+  /** Refuses an order that could never be carried out. */
+  public Transfer {
+    if (from == to) {
+      throw new Refusal(INVALID, "from and to must be different accounts.");
+    }
+    if (amount.signum() <= 0) {
+      throw new Refusal(INVALID, "amount must be above 0, but is " + amount + ".");
+    }
+    if (amount.scale() > 2 && amount.stripTrailingZeros().scale() > 2) {
+      throw new Refusal(INVALID, "amount must have at most 2 decimals, but is " + amount + ".");
+    }
+    if (reference != null && (reference.isEmpty() || reference.length() > 64)) {
+      throw new Refusal(INVALID, "reference must have 1 to 64 characters.");
+    }
+  }
+}
