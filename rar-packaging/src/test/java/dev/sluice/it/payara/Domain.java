@@ -1,22 +1,25 @@
 package dev.sluice.it.payara;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.it.harness.Asadmin;
+import dev.sluice.it.harness.Pool;
+import dev.sluice.it.harness.Ports;
+import dev.sluice.it.harness.Server;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
 /** A scratch Payara Server or GlassFish domain, on free ports of 127.0.0.1. */
-public final class Domain implements AutoCloseable {
+public final class Domain implements Server {
   /** What an admin command printed, and whether it succeeded. */
   public record Reply(boolean succeeded, String output) {}
 
@@ -25,16 +28,18 @@ public final class Domain implements AutoCloseable {
           "-Xmx768m",
           "-XX:TieredStopAtLevel=1",
           "-XX:+UseSerialGC",
+          // Lets a collection show what is really reachable.
+          "-XX:SoftRefLRUPolicyMSPerMB=0",
           // Keeps the admin console from asking the vendor's site for news.
           "-Dcom.sun.enterprise.tools.admingui.NO_NETWORK=true");
 
   private final Path directory;
-  private final int httpPort;
-  private final int adminPort;
-  private final Asadmin asadmin;
+  private final int httpPort = Ports.free();
+  private final int adminPort = Ports.free();
+  private final Multimode asadmin;
 
   /**
-   * Unpacks a distribution into an emptied {@code home}, and starts its domain.
+   * Unpacks a distribution into the empty directory {@code home}, and starts its domain.
    *
    * @param libraries jars for the domain's {@code lib}, such as JDBC drivers
    */
@@ -51,13 +56,8 @@ public final class Domain implements AutoCloseable {
 
   private Domain(Path glassfish) throws IOException {
     directory = glassfish.resolve("domains/domain1");
-    try (ServerSocket http = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
-        ServerSocket admin = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      httpPort = http.getLocalPort();
-      adminPort = admin.getLocalPort();
-    }
     DomainXml.confine(directory.resolve("config/domain.xml"), httpPort, adminPort, JVM_OPTIONS);
-    asadmin = new Asadmin(glassfish, adminPort);
+    asadmin = new Multimode(glassfish, adminPort);
   }
 
   /** Runs a command that must succeed, typed as at asadmin's prompt, and returns its output. */
@@ -72,8 +72,26 @@ public final class Domain implements AutoCloseable {
     return asadmin.run(command);
   }
 
-  /** Returns the root of the applications' URLs. */
-  public URI http() {
+  /** Creates a pool and its resource. */
+  public void create(Pool pool) throws IOException {
+    Path passwords =
+        passwordFile("MAPPEDPASSWORD", pool.signOn().map(Pool.SignOn::password).orElse("none"));
+    for (List<String> command : Asadmin.create(pool)) {
+      asadmin(
+          command.stream()
+              .map(word -> word.startsWith("--mappedpassword") ? "--passwordfile=" + passwords : word)
+              .collect(joining("' '", "'", "'")));
+    }
+  }
+
+  /** Writes a file for {@code --passwordfile}, since asadmin takes no password as an argument. */
+  public Path passwordFile(String option, String password) throws IOException {
+    return Files.writeString(
+        directory.resolve("passwords.txt"), "AS_ADMIN_" + option + "=" + password + "\n");
+  }
+
+  @Override
+  public URI baseUri() {
     return URI.create("http://127.0.0.1:" + httpPort + "/");
   }
 
@@ -87,9 +105,13 @@ public final class Domain implements AutoCloseable {
     return directory;
   }
 
-  /** Returns the server's log so far. */
-  public String log() throws IOException {
-    return Files.readString(directory.resolve("logs/server.log"));
+  @Override
+  public String log() {
+    try {
+      return new String(Files.readAllBytes(directory.resolve("logs/server.log")), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
@@ -97,13 +119,8 @@ public final class Domain implements AutoCloseable {
     asadmin.close();
   }
 
-  private static void unpack(Path zip, Path home) throws IOException {
-    Files.createDirectories(home);
-    try (Stream<Path> old = Files.walk(home)) {
-      for (Path path : old.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    }
+  /** Unpacks a distribution into the empty directory {@code home}. */
+  public static void unpack(Path zip, Path home) throws IOException {
     try (ZipFile archive = new ZipFile(zip.toFile())) {
       for (ZipEntry entry : Collections.list(archive.entries())) {
         // Without the top directory, whose name differs between distributions.

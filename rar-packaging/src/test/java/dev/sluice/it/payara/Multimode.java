@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * The server's own {@code asadmin}, kept running in multimode. A command is written as a user types
  * it there, and costs no JVM start.
  */
-final class Asadmin implements AutoCloseable {
+final class Multimode implements AutoCloseable {
   private static final Pattern LAST_LINE =
       Pattern.compile("Command \\S+ (executed successfully|completed with warnings|failed)\\.");
 
@@ -24,7 +24,7 @@ final class Asadmin implements AutoCloseable {
   private final Writer commands;
   private final BufferedReader replies;
 
-  Asadmin(Path glassfish, int adminPort) throws IOException {
+  Multimode(Path glassfish, int adminPort) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
                 "sh",
