@@ -14,7 +14,22 @@
   <name>Sluice example</name>
 
   <modules>
+    <module>ejb</module>
     <module>war</module>
     <module>ear</module>
   </modules>
+
+  <!-- The deployed RAR and the server provide these. -->
+  <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-adapter</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.platform</groupId>
+      <artifactId>jakarta.jakartaee-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -17,8 +17,14 @@
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
+      <artifactId>sluice-example-ejb</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
       <artifactId>sluice-example-war</artifactId>
       <version>${project.version}</version>
+      <classifier>web</classifier>
       <type>war</type>
     </dependency>
   </dependencies>
@@ -30,15 +36,8 @@
         <artifactId>maven-ear-plugin</artifactId>
         <configuration>
           <version>10</version>
-          <modules>
-            <webModule>
-              <groupId>dev.sluice</groupId>
-              <artifactId>sluice-example-war</artifactId>
-              <bundleFileName>bank.war</bundleFileName>
-              <contextRoot>/bank</contextRoot>
-              <altDeploymentDescriptor>bank-web.xml</altDeploymentDescriptor>
-            </webModule>
-          </modules>
+          <generateApplicationXml>false</generateApplicationXml>
+          <outputFileNameMapping>@{artifactId}@.@{extension}@</outputFileNameMapping>
         </configuration>
       </plugin>
     </plugins>

@@ -14,17 +14,11 @@
   <name>Sluice example WAR</name>
   <description>A small bank, with its own pool on H2. Payara Micro deploys this.</description>
 
-  <!-- The server and the deployed RAR provide all of these. -->
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
-      <artifactId>sluice-adapter</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>jakarta.platform</groupId>
-      <artifactId>jakarta.jakartaee-api</artifactId>
-      <scope>provided</scope>
+      <artifactId>sluice-example-ejb</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.eclipse.microprofile.health</groupId>
@@ -42,5 +36,32 @@
 
   <build>
     <finalName>bank</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-war-plugin</artifactId>
+        <configuration>
+          <!-- A server reads a WAR's ejb-jar.xml only from WEB-INF, never from a jar in it. -->
+          <webResources>
+            <resource>
+              <directory>../ejb/src/main/resources/META-INF</directory>
+              <targetPath>WEB-INF</targetPath>
+            </resource>
+          </webResources>
+        </configuration>
+        <executions>
+          <!-- The EAR's web module: without the beans, and without the pool that web.xml defines. -->
+          <execution>
+            <id>web</id>
+            <goals>
+              <goal>war</goal>
+            </goals>
+            <configuration>
+              <classifier>web</classifier>
+              <packagingExcludes>WEB-INF/lib/**,WEB-INF/ejb-jar.xml,WEB-INF/web.xml</packagingExcludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -5,7 +5,6 @@ import static dev.sluice.example.bank.Refusal.Reason.INVALID;
 import dev.sluice.example.bank.Refusal;
 import jakarta.json.Json;
 import jakarta.json.JsonNumber;
-import jakarta.json.JsonObject;
 import jakarta.json.JsonString;
 import jakarta.json.JsonValue;
 import jakarta.json.stream.JsonParser;
@@ -14,6 +13,7 @@ import java.io.StringReader;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,15 +23,17 @@ final class JsonBody {
   private static final JsonParserFactory PARSERS = Json.createParserFactory(Map.of());
   private static final Duration YEAR = Duration.ofDays(365);
 
-  private final JsonObject fields;
+  private final Map<String, JsonValue> fields = new HashMap<>();
 
   /** Refuses any other field than those named, so that a misspelt optional one is noticed. */
   JsonBody(String text, String... names) {
-    fields = parse(text);
     List<String> known = List.of(names);
-    for (String name : fields.keySet()) {
-      if (!known.contains(name)) {
-        throw new Refusal(INVALID, "Unknown field " + name + ". The fields are " + known + ".");
+    for (Map.Entry<String, JsonValue> field : parse(text)) {
+      if (!known.contains(field.getKey())) {
+        throw new Refusal(INVALID, "Unknown field " + field.getKey() + ". Use " + known + ".");
+      }
+      if (fields.put(field.getKey(), field.getValue()) != null) {
+        throw new Refusal(INVALID, field.getKey() + " is given twice.");
       }
     }
   }
@@ -83,12 +85,12 @@ final class JsonBody {
     return new Refusal(INVALID, "%s must be %s, but is %s.".formatted(name, expected, found));
   }
 
-  private static JsonObject parse(String text) {
+  private static List<Map.Entry<String, JsonValue>> parse(String text) {
     try (JsonParser parser = PARSERS.createParser(new StringReader(text))) {
       if (!text.isBlank() && parser.next() == JsonParser.Event.START_OBJECT) {
-        JsonObject object = parser.getObject();
+        List<Map.Entry<String, JsonValue>> entries = parser.getObjectStream().toList();
         if (!parser.hasNext()) {
-          return object;
+          return entries;
         }
       }
     } catch (RuntimeException e) {

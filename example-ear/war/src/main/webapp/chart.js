@@ -1,0 +1,52 @@
+// Draws the recent samples of Stats: stacked areas, and a dot wherever connections closed.
+
+export const WINDOW_MS = 30_000;
+
+const REASONS = ["maxIdleClosed", "maxIdleTimeClosed", "maxLifetimeClosed", "brokenClosed", "serverClosed"];
+const [LEFT, RIGHT, TOP, BOTTOM, DOTS, LABELS] = [46, 858, 12, 212, 230, 258];
+
+function shape(name, attributes, text = "") {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  Object.entries(attributes).forEach(([key, value]) => element.setAttribute(key, value));
+  element.textContent = text;
+  return element;
+}
+
+export function draw(svg, samples) {
+  const latest = samples.at(-1);
+  const peak = Math.max(8, ...samples.map((s) => s.open + s.waiting));
+  const step = Math.ceil((peak + 1) / 4);
+  const x = (time) => RIGHT - ((latest.time - time) / WINDOW_MS) * (RIGHT - LEFT);
+  const y = (count) => BOTTOM - (count / (4 * step)) * (BOTTOM - TOP);
+  const points = (count) => samples.map((s) => `${x(s.time)},${y(count(s))}`);
+  const area = (series, low, high) =>
+    shape("polygon", { class: series, points: [...points(high), ...points(low).reverse()].join(" ") });
+  const label = (text, x, y, anchor = "end") => shape("text", { x, y, "text-anchor": anchor }, text);
+
+  const grid = [0, 1, 2, 3, 4].flatMap((i) => [
+    shape("line", { x1: LEFT, x2: RIGHT, y1: y(i * step), y2: y(i * step) }),
+    label(i * step, LEFT - 8, y(i * step) + 4),
+  ]);
+  const limit = latest.maxOpen === 0 ? [] : [
+    shape("line", { class: "limit", x1: LEFT, x2: RIGHT, y1: y(latest.maxOpen), y2: y(latest.maxOpen) }),
+    label(`maxOpenConns ${latest.maxOpen}`, LEFT + 4, y(latest.maxOpen) - 5, "start"),
+  ];
+  const closings = samples.slice(1).flatMap((sample, i) =>
+    REASONS.filter((reason) => sample[reason] > samples[i][reason]).map((reason) => {
+      const r = Math.min(11, 2 + 2 * Math.sqrt(sample[reason] - samples[i][reason]));
+      return shape("circle", { class: reason, cx: x(sample.time), cy: DOTS, r });
+    }));
+
+  svg.replaceChildren(
+    ...grid,
+    area("inUse", () => 0, (s) => s.inUse),
+    area("idle", (s) => s.inUse, (s) => s.open),
+    area("waiting", (s) => s.open, (s) => s.open + s.waiting),
+    ...limit,
+    shape("polyline", { class: "open", points: points((s) => s.open).join(" ") }),
+    ...closings,
+    label("closed", LEFT - 8, DOTS + 4),
+    label(`${WINDOW_MS / 1000} s ago`, LEFT, LABELS, "start"),
+    label("now", RIGHT, LABELS),
+  );
+}
