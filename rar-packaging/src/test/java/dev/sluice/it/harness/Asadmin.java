@@ -14,7 +14,7 @@ public final class Asadmin {
     String id = pool.name() + "-pool";
     String properties =
         pool.properties().entrySet().stream()
-            .map(p -> p.getKey() + "=" + p.getValue().replaceAll("[\\\\:=]", "\\\\$0"))
+            .map(p -> p.getKey() + "=" + p.getValue().replaceAll("[\\\\:=']", "\\\\$0"))
             .collect(joining(":"));
     List<List<String>> commands = new ArrayList<>();
     commands.add(
@@ -30,18 +30,23 @@ public final class Asadmin {
             "--property",
             properties,
             id));
-    pool.signOn()
-        .ifPresent(
-            login ->
-                commands.add(
-                    List.of(
-                        "create-connector-security-map",
-                        "--poolname=" + id,
-                        "--principals=*",
-                        "--mappedusername=" + login.user(),
-                        "--mappedpassword=" + login.password(),
-                        pool.name() + "-login")));
+    pool.signOn().ifPresent(login -> commands.addAll(mapEveryCaller(id, login)));
     commands.add(List.of("create-connector-resource", "--poolname=" + id, pool.jndiName()));
     return commands;
+  }
+
+  // The create command refuses a password on its command line.
+  private static List<List<String>> mapEveryCaller(String id, Pool.SignOn login) {
+    return List.of(
+        List.of(
+            "create-connector-security-map",
+            "--poolname=" + id,
+            "--principals=*",
+            "--mappedusername=" + login.user(),
+            "login"),
+        List.of(
+            "set",
+            "resources.connector-connection-pool.%s.security-map.login.backend-principal.password=%s"
+                .formatted(id, login.password())));
   }
 }

@@ -123,7 +123,8 @@ public final class ScratchPostgres extends ScratchServer {
         .flatMap(Stream::of)
         .filter(version -> new File(version, "bin/initdb").exists())
         .max(Comparator.comparing(version -> Double.valueOf(version.getName())))
-        .orElseThrow(() -> new IllegalStateException("These tests need Debian's package postgresql"))
+        .orElseThrow(
+            () -> new IllegalStateException("These tests need Debian's package postgresql"))
         .toPath();
   }
 }
