@@ -140,7 +140,8 @@ public final class RunExample {
         log.println(line);
         if (ready) {
           System.out.println(line);
-        } else if (line.matches("(SEVERE|Caused by|Error|Exception).*|.*Boot Command .* failed.*")) {
+        } else if (line.matches(
+            "(SEVERE|Caused by|Error|Exception).*|.*Boot Command .* failed.*")) {
           errors.add(line);
         } else if (line.matches(".*Payara Micro .* ready in .*")) {
           // Payara says that it is ready even after a failed deployment.

@@ -36,7 +36,11 @@ public final class CheckClient {
   public Stream<DynamicTest> tests(Class<?>... checkClasses) {
     return Arrays.stream(checkClasses)
         .flatMap(type -> checksOf(type).stream().map(check -> test(type, check)))
-        .filter(test -> SELECTED.matcher(test.getDisplayName()).find());
+        .filter(test -> isSelected(test.getDisplayName()));
+  }
+
+  public static boolean isSelected(String testName) {
+    return SELECTED.matcher(testName).find();
   }
 
   /**
@@ -52,7 +56,7 @@ public final class CheckClient {
     for (String arg : args) {
       form.append("&arg=").append(URLEncoder.encode(arg, UTF_8));
     }
-    String name = type.getSimpleName() + "." + method;
+    String name = nameOf(type, method);
     HttpResponse<String> response;
     try {
       response =
@@ -79,7 +83,11 @@ public final class CheckClient {
   private DynamicTest test(Class<?> type, Method check) {
     Duration limit = Duration.ofSeconds(check.getAnnotation(Check.class).seconds());
     return DynamicTest.dynamicTest(
-        type.getSimpleName() + "." + check.getName(), () -> call(limit, type, check.getName()));
+        nameOf(type, check.getName()), () -> call(limit, type, check.getName()));
+  }
+
+  private static String nameOf(Class<?> type, String method) {
+    return type.getCanonicalName().substring(type.getPackageName().length() + 1) + "." + method;
   }
 
   private static List<Method> checksOf(Class<?> type) {

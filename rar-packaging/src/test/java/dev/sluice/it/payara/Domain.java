@@ -79,7 +79,9 @@ public final class Domain implements Server {
     for (List<String> command : Asadmin.create(pool)) {
       asadmin(
           command.stream()
-              .map(word -> word.startsWith("--mappedpassword") ? "--passwordfile=" + passwords : word)
+              .map(
+                  word ->
+                      word.startsWith("--mappedpassword") ? "--passwordfile=" + passwords : word)
               .collect(joining("' '", "'", "'")));
     }
   }

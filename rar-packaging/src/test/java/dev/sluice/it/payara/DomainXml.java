@@ -33,7 +33,9 @@ final class DomainXml {
             .replace("<iiop-listener ", "<iiop-listener enabled=\"false\" ")
             .replace("<jmx-connector ", "<jmx-connector enabled=\"false\" ")
             // The default of five would hide every larger pool's limit.
-            .replace("name=\"http-thread-pool\"", "name=\"http-thread-pool\" max-thread-pool-size=\"40\"")
+            .replace(
+                "name=\"http-thread-pool\"",
+                "name=\"http-thread-pool\" max-thread-pool-size=\"40\"")
             // The server's own H2 databases would listen on every address.
             .replace(";AUTO_SERVER=TRUE", "")
             // Left out, this element defaults to a broker with a listener of its own.

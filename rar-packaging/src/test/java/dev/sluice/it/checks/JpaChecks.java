@@ -1,0 +1,64 @@
+package dev.sluice.it.checks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.Database;
+import dev.sluice.it.harness.Check;
+import dev.sluice.it.harness.Lookup;
+import dev.sluice.it.harness.Pool;
+import jakarta.ejb.Stateless;
+import jakarta.ejb.TransactionAttribute;
+import jakarta.ejb.TransactionAttributeType;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.PersistenceContext;
+import java.time.Duration;
+
+/** JPA over the {@code DataSource} face, with a pool of one. */
+public class JpaChecks extends PoolChecks {
+  static final Pool POOL = Pool.h2("jpa").withMaxSize(1).withServerWait(Duration.ofSeconds(5));
+
+  private final Database db = Notes.create(db(POOL));
+  private final Transactions container = Lookup.ejb(Transactions.class);
+  private final EntityManager entities = Lookup.ejb(Unit.class).entities();
+
+  /** Gives out the container's transaction-scoped entity manager. */
+  @Stateless
+  @TransactionAttribute(TransactionAttributeType.SUPPORTS)
+  public static class Unit {
+    @PersistenceContext(unitName = "checks")
+    private EntityManager entities;
+
+    public EntityManager entities() {
+      return entities;
+    }
+  }
+
+  @Check
+  public void anEntityManagerAndDatabaseSeeAndCommitEachOthersWork() throws Exception {
+    container.required(this::writeThroughBoth);
+    assertThat(Notes.stored(db)).containsExactly(1, 2, 3);
+    assertThat(entities.find(Note.class, 2).getId()).isEqualTo(2);
+  }
+
+  @Check
+  public void aRollbackUndoesTheWorkOfBoth() throws Exception {
+    container.rolledBack(this::writeThroughBoth);
+    assertThat(Notes.stored(db)).isEmpty();
+  }
+
+  @Check
+  public void theFirstBorrowMayComeFromTheFlushAtCommit() throws Exception {
+    container.required(() -> entities.persist(new Note(1)));
+    container.rolledBack(() -> Notes.add(db, 2));
+    assertThat(Notes.stored(db)).containsExactly(1);
+  }
+
+  private void writeThroughBoth() {
+    entities.persist(new Note(1));
+    entities.flush();
+    assertThat(Notes.stored(db)).containsExactly(1);
+    Notes.add(db, 2);
+    assertThat(entities.find(Note.class, 2)).isNotNull();
+    entities.persist(new Note(3));
+  }
+}
