@@ -29,7 +29,12 @@ public final class CheckClient {
   private final URI endpoint;
 
   public CheckClient(Server server) {
-    endpoint = server.baseUri().resolve("checks/run");
+    this(server, "checks");
+  }
+
+  /** For a WAR that is deployed under another context root. */
+  public CheckClient(Server server, String contextRoot) {
+    endpoint = server.baseUri().resolve(contextRoot + "/run");
   }
 
   /** One test for each {@link Check} of the classes, named {@code Class.method}. */

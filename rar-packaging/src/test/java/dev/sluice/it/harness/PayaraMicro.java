@@ -18,7 +18,7 @@ public final class PayaraMicro {
   private static final Pattern FAILED_COMMAND = Pattern.compile("Boot Command \\S+ failed");
 
   private final Path directory;
-  private final int port = Ports.free();
+  private final int port;
   private final List<String> jvmOptions = new ArrayList<>();
   private final List<Path> libraries = new ArrayList<>();
   private final List<String> preBoot = new ArrayList<>();
@@ -30,6 +30,11 @@ public final class PayaraMicro {
 
   /** Keeps the server's files and logs in {@code target/it/<name>}. */
   public PayaraMicro(String name) {
+    this(name, Ports.free());
+  }
+
+  PayaraMicro(String name, int port) {
+    this.port = port;
     directory = Build.scratch(name);
     preBoot(
         "set configs.config.server-config.network-config.network-listeners"
@@ -125,6 +130,10 @@ public final class PayaraMicro {
     return directory;
   }
 
+  Path jar() {
+    return jar;
+  }
+
   List<String> jvmOptions() {
     List<String> all = new ArrayList<>(tuning);
     all.addAll(jvmOptions);
@@ -147,9 +156,9 @@ public final class PayaraMicro {
     return log.lines().filter(FAILED_COMMAND.asPredicate()).findFirst();
   }
 
-  private String write(String file, List<String> commands) {
+  String write(String file, List<String> lines) {
     try {
-      return Files.write(directory.resolve(file), commands).toString();
+      return Files.write(directory.resolve(file), lines).toString();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -80,6 +80,10 @@ public final class ServerProcess implements Server {
 
   @Override
   public String log() {
+    return read(logFile);
+  }
+
+  static String read(Path logFile) {
     try {
       // Files.readString would refuse a character that is only half written.
       return new String(Files.readAllBytes(logFile), UTF_8);
