@@ -33,9 +33,14 @@ public final class Relay implements AutoCloseable {
 
   /** Listens on a free port and forwards to {@code targetPort}. */
   public Relay(int targetPort) {
+    this(0, targetPort);
+  }
+
+  /** Listens on {@code port} and forwards to {@code targetPort}. */
+  public Relay(int port, int targetPort) {
     this.targetPort = targetPort;
     try {
-      listener = new ServerSocket(0, 200, LOOPBACK);
+      listener = new ServerSocket(port, 200, LOOPBACK);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,0 +1,204 @@
+package dev.sluice.it.databases.cases;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.util.Throwables.getStackTrace;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.Database;
+import dev.sluice.DatabaseException;
+import dev.sluice.PoolDeadlockException;
+import dev.sluice.it.databases.rig.Case;
+import dev.sluice.it.databases.rig.Engine;
+import dev.sluice.it.databases.rig.Face;
+import dev.sluice.it.databases.rig.Load;
+import dev.sluice.it.databases.rig.Purpose;
+import dev.sluice.it.databases.rig.Session;
+import dev.sluice.it.databases.rig.Site;
+import dev.sluice.it.databases.rig.Sql;
+import dev.sluice.it.harness.Lookup;
+import jakarta.transaction.RollbackException;
+import jakarta.transaction.Status;
+import jakarta.transaction.UserTransaction;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Transfers on PostgreSQL and MariaDB, while one fault follows another. */
+public class ChaosCases {
+  private static final Duration LENGTH = Duration.ofSeconds(60);
+  private static final int THREADS = 32;
+  private static final int ACCOUNTS = 4;
+
+  /** What a caller was told. */
+  private enum Verdict {
+    STORED,
+    NOT_STORED,
+    UNKNOWN
+  }
+
+  private enum Fault {
+    KILL,
+    SILENCE,
+    RESTART,
+    LOST_REPLY,
+    CUT
+  }
+
+  @Case(on = Engine.POSTGRES, seconds = 300)
+  public String noAcknowledgedTransferIsLostOrAppliedTwice(Site postgres) throws Exception {
+    List<Bank> banks = List.of(new Bank(postgres), new Bank(postgres.partner()));
+    Random faults = new Random(1);
+    int struck = 0;
+
+    Load.Step step = (id, random) -> banks.get(random.nextInt(2)).transfer(id, random);
+    try (Load load = new Load(postgres, THREADS, step)) {
+      Instant end = Instant.now().plus(LENGTH);
+      while (Instant.now().isBefore(end) && !load.reached(Long.MAX_VALUE)) {
+        banks.get(struck % 2).suffer(Fault.values()[struck / 2 % Fault.values().length], faults);
+        struck++;
+      }
+    }
+
+    assertThat(struck).as("faults").isGreaterThanOrEqualTo(2 * Fault.values().length);
+    return "%d faults; %s; %s".formatted(struck, banks.get(0).audit(), banks.get(1).audit());
+  }
+
+  /** One database's ledger, and what the callers were told about it. */
+  private static final class Bank {
+    private final Site site;
+    private final Database local;
+    private final Database xa;
+    private final UserTransaction jta = Lookup.userTransaction();
+    private final Map<Long, Verdict> verdicts = new ConcurrentHashMap<>();
+    private final AtomicLong acknowledged = new AtomicLong();
+
+    Bank(Site site) throws SQLException {
+      this.site = site;
+      local = site.pool(Purpose.LOCAL).withTimeout(Duration.ofSeconds(1));
+      xa = site.pool(Purpose.XA).withTimeout(Duration.ofSeconds(1));
+      // It has no key, so that a transfer applied twice would show.
+      site.outside().exec("create table ledger (id bigint, payer int, payee int, amount int)");
+    }
+
+    void transfer(long id, Random random) throws Exception {
+      Face face = Face.values()[random.nextInt(2)];
+      int way = random.nextInt(3);
+      Verdict verdict =
+          way == 0 ? onHandle(face, id, random) : inJta(face.on(way == 1 ? local : xa), id, random);
+      verdicts.put(id, verdict);
+      if (verdict == Verdict.STORED) {
+        acknowledged.incrementAndGet();
+      } else {
+        // Callers that spin on a database that is down would starve its restart.
+        Thread.sleep(20);
+      }
+    }
+
+    /** Causes the fault, then waits for proof that the pools have recovered from it. */
+    void suffer(Fault fault, Random random) throws Exception {
+      switch (fault) {
+        case KILL -> {
+          site.killSessions(Purpose.LOCAL);
+          site.killSessions(Purpose.XA);
+        }
+        case SILENCE -> {
+          site.relay().silence();
+          Thread.sleep(500 + random.nextInt(2000));
+          site.relay().heal();
+        }
+        case RESTART -> site.whileDown(() -> null);
+        case LOST_REPLY ->
+            site.relay().dropReplyTo(site.engine() == Engine.MARIADB ? "commit" : "");
+        case CUT -> site.relay().cut();
+      }
+      long before = acknowledged.get();
+      await().atMost(Duration.ofSeconds(45)).until(() -> acknowledged.get() > before + 50);
+    }
+
+    String audit() throws SQLException {
+      await().until(() -> site.busySessions(Purpose.LOCAL).isEmpty());
+      await().until(() -> site.busySessions(Purpose.XA).isEmpty());
+      List<Long> ledger = site.outside().numbers("select id from ledger");
+      Set<Long> stored = new HashSet<>(ledger);
+
+      assertThat(stored).as("transfers, each once").hasSize(ledger.size());
+      assertThat(told(Verdict.STORED)).as("lost").filteredOn(id -> !stored.contains(id)).isEmpty();
+      assertThat(told(Verdict.NOT_STORED)).as("denied").filteredOn(stored::contains).isEmpty();
+      for (int account = 1; account <= ACCOUNTS; account++) {
+        String sum = "select coalesce(sum(amount), 0) from ledger where ";
+        assertThat(site.balance(account))
+            .isEqualTo(
+                site.outside().number(sum + "payee = ?", account)
+                    - site.outside().number(sum + "payer = ?", account));
+      }
+      return "%s: %d acknowledged, %d refused, %d unknown"
+          .formatted(
+              site.engine(),
+              acknowledged.get(),
+              told(Verdict.NOT_STORED).size(),
+              told(Verdict.UNKNOWN).size());
+    }
+
+    private List<Long> told(Verdict verdict) {
+      return verdicts.keySet().stream().filter(id -> verdicts.get(id) == verdict).toList();
+    }
+
+    private Verdict onHandle(Face face, long id, Random random) throws SQLException {
+      Verdict verdict = Verdict.NOT_STORED;
+      try (Session session = face.open(local)) {
+        session.begin();
+        move(session, id, random);
+        session.commit();
+        verdict = Verdict.STORED;
+      } catch (DatabaseException | SQLException e) {
+        assertNoDeadlock(e);
+        Throwable account = e instanceof SQLException ? e.getCause() : e;
+        if (account instanceof DatabaseException failure && failure.outcomeUnknown()) {
+          verdict = Verdict.UNKNOWN;
+        }
+      }
+      return verdict;
+    }
+
+    private Verdict inJta(Sql sql, long id, Random random) throws Exception {
+      jta.begin();
+      try {
+        move(sql, id, random);
+      } catch (DatabaseException | SQLException e) {
+        assertNoDeadlock(e);
+        jta.rollback();
+        return Verdict.NOT_STORED;
+      }
+      try {
+        jta.commit();
+        return Verdict.STORED;
+      } catch (RollbackException e) {
+        return Verdict.NOT_STORED;
+      } catch (Exception e) {
+        assertThat(jta.getStatus()).isEqualTo(Status.STATUS_NO_TRANSACTION);
+        return Verdict.UNKNOWN;
+      }
+    }
+
+    /** Locks the lower account first, so that the database has no deadlock to break. */
+    private static void move(Sql sql, long id, Random random) throws SQLException {
+      int payer = 1 + random.nextInt(ACCOUNTS - 1);
+      int payee = payer + 1;
+      int amount = random.nextInt(-100, 100);
+      sql.exec("insert into ledger values (?, ?, ?, ?)", id, payer, payee, amount);
+      sql.exec("update account set n = n - ? where id = ?", amount, payer);
+      sql.exec("update account set n = n + ? where id = ?", amount, payee);
+    }
+
+    private static void assertNoDeadlock(Exception failure) {
+      assertThat(getStackTrace(failure)).doesNotContain(PoolDeadlockException.class.getName());
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package dev.sluice.it.databases.rig;
+
+import java.util.Locale;
+
+/**
+ * What a pool is for. Each database has one pool for each purpose, and each pool has a database
+ * user of the same name, so that the database can count that pool's sessions.
+ */
+public enum Purpose {
+  /** Default settings. */
+  LOCAL,
+  /** {@code xa=true}. */
+  XA,
+  /** Default settings, and room for twenty connections. */
+  WIDE,
+  /** An {@code initSql} that {@link Layout#initSetting} shows, and a short connect timeout. */
+  TUNED,
+  /** The password is in {@link Layout#passwordFile}. */
+  ROTATING,
+  /** The container passes the login. */
+  SIGN_ON;
+
+  /** The name of the pool and of its user. */
+  public String nameOn(Engine engine) {
+    return (engine + "_" + this).toLowerCase(Locale.ROOT);
+  }
+
+  /** The server's maximum pool size. */
+  public int size() {
+    return this == WIDE ? 20 : 4;
+  }
+}
