@@ -47,6 +47,8 @@ public final class ArquillianMicro extends ArquillianExtension implements Server
         .forEach((name, value) -> System.setProperty("payara." + name, value));
     super.beforeAll(context);
     assertThat(PayaraMicro.failedCommand(log())).as("a failed command in %s", logFile).isEmpty();
+    // Arquillian takes the RAR for the deployment, so it misses a WAR that failed.
+    assertThat(records("\\[SEVERE]")).as("errors in %s", logFile).isEmpty();
   }
 
   @Override
@@ -61,8 +63,12 @@ public final class ArquillianMicro extends ArquillianExtension implements Server
 
   /** The records of Sluice's loggers at WARNING or above. */
   public List<String> warningsOfOurs() {
+    return records("\\[(WARNING|SEVERE)] \\[[^]]*] \\[dev\\.sluice");
+  }
+
+  private List<String> records(String header) {
     return Arrays.stream(log().split("\n(?=\\[\\d{4}-)"))
-        .filter(Pattern.compile("^.*\\[(WARNING|SEVERE)] \\[[^]]*] \\[dev\\.sluice").asPredicate())
+        .filter(Pattern.compile("^.*" + header).asPredicate())
         .toList();
   }
 
