@@ -6,11 +6,7 @@ import dev.sluice.Database;
 import dev.sluice.it.harness.Check;
 import dev.sluice.it.harness.Lookup;
 import dev.sluice.it.harness.Pool;
-import jakarta.ejb.Stateless;
-import jakarta.ejb.TransactionAttribute;
-import jakarta.ejb.TransactionAttributeType;
 import jakarta.persistence.EntityManager;
-import jakarta.persistence.PersistenceContext;
 import java.time.Duration;
 
 /** JPA over the {@code DataSource} face, with a pool of one. */
@@ -19,19 +15,7 @@ public class JpaChecks extends PoolChecks {
 
   private final Database db = Notes.create(db(POOL));
   private final Transactions container = Lookup.ejb(Transactions.class);
-  private final EntityManager entities = Lookup.ejb(Unit.class).entities();
-
-  /** Gives out the container's transaction-scoped entity manager. */
-  @Stateless
-  @TransactionAttribute(TransactionAttributeType.SUPPORTS)
-  public static class Unit {
-    @PersistenceContext(unitName = "checks")
-    private EntityManager entities;
-
-    public EntityManager entities() {
-      return entities;
-    }
-  }
+  private final EntityManager entities = Lookup.ejb(NoteUnit.class).entities();
 
   @Check
   public void anEntityManagerAndDatabaseSeeAndCommitEachOthersWork() throws Exception {
