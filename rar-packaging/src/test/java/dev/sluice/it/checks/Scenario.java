@@ -43,7 +43,7 @@ record Scenario(String name, List<Step> steps) {
   Pool pool(Limit limit) {
     Step first = steps.get(0);
     int size = limit == Limit.SERVER && first.verb().equals("max-open") ? first.number() : NO_LIMIT;
-    String own = sleeps() ? "x" + ALL.indexOf(this) + "x" + limit.ordinal() : "";
+    String own = sleeps() ? "-" + ALL.indexOf(this) + (limit == Limit.SERVER ? "a" : "b") : "";
     return CountingDriver.pool("go" + size + own).withMaxSize(size);
   }
 
