@@ -1,0 +1,83 @@
+package dev.sluice.internal.config;
+
+import dev.sluice.Limits;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The properties of one pool. {@code ra.xml} describes each; a zero duration is no limit. */
+public record Settings(
+    String url,
+    String user,
+    String password,
+    @Nullable Path passwordFile,
+    String driverClass,
+    Map<String, String> driverProperties,
+    boolean xa,
+    String xaDataSourceClass,
+    String name,
+    Limits limits,
+    Duration maxWait,
+    Duration connectTimeout,
+    Duration validateAfterIdle,
+    String initSql,
+    SessionReset sessionReset,
+    int statementCacheSize,
+    Duration deadlockTimeout,
+    Duration leakWarningTime,
+    Duration recoveryWait) {
+
+  /** When a database session is reset between borrowers. */
+  public enum SessionReset {
+    AUTO,
+    ALWAYS,
+    NEVER
+  }
+
+  /**
+   * Parses the properties as an admin typed them.
+   *
+   * @throws DatabaseException that names the property, its value and a good example
+   */
+  public static Settings parse(Map<String, String> typed) {
+    TypedValues in = new TypedValues(typed);
+    String url = in.url("url");
+    String name = in.text("name");
+    return new Settings(
+        url,
+        in.text("user"),
+        typed.getOrDefault("password", ""),
+        in.path("passwordFile"),
+        in.text("driverClass"),
+        in.pairs("driverProperties"),
+        in.flag("xa"),
+        in.text("xaDataSourceClass"),
+        name.isEmpty() ? Secrets.label(url) : name,
+        new Limits(
+            in.count("maxOpenConns", 0),
+            in.count("maxIdleConns", 2),
+            in.duration("connMaxIdleTime", Duration.ZERO),
+            in.duration("connMaxLifetime", Duration.ZERO)),
+        in.duration("maxWait", Duration.ofSeconds(60)),
+        in.duration("connectTimeout", Duration.ofSeconds(10)),
+        in.duration("validateAfterIdle", Duration.ofMillis(500)),
+        in.text("initSql"),
+        in.choice("sessionReset", SessionReset.AUTO),
+        in.count("statementCacheSize", 64),
+        in.duration("deadlockTimeout", Duration.ofSeconds(1)),
+        in.duration("leakWarningTime", Duration.ZERO),
+        in.duration("recoveryWait", Duration.ZERO));
+  }
+
+  /** Reads {@code xa} alone, for a server that asks before the other properties matter. */
+  public static boolean asksForXa(Map<String, String> typed) {
+    return TypedValues.isTrue(typed.getOrDefault("xa", ""));
+  }
+
+  /** Leaves out every value that may hold a secret. */
+  @Override
+  public String toString() {
+    return "Settings[" + name + "]";
+  }
+}

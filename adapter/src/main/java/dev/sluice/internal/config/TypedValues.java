@@ -1,0 +1,125 @@
+package dev.sluice.internal.config;
+
+import dev.sluice.DatabaseException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads values as people type them into a console. An empty one is the default. */
+final class TypedValues {
+  private static final Set<String> TRUE = Set.of("true", "yes", "on", "1");
+  private static final Set<String> FALSE = Set.of("false", "no", "off", "0", "");
+  private static final Pattern PAIR_SEPARATOR = Pattern.compile("(?<!\\\\);|\\R");
+
+  private final Map<String, String> typed;
+
+  TypedValues(Map<String, String> typed) {
+    this.typed = typed;
+  }
+
+  static boolean isTrue(String value) {
+    return TRUE.contains(value.strip().toLowerCase(Locale.ROOT));
+  }
+
+  String text(String property) {
+    return typed.getOrDefault(property, "").strip();
+  }
+
+  String url(String property) {
+    String url = text(property);
+    Matcher scheme = Pattern.compile("(?i)jdbc:(?:(?:postgresql|mariadb|mysql|h2):)?").matcher(url);
+    if (!scheme.lookingAt()) {
+      throw bad(property, Secrets.label(url), "a JDBC URL, such as jdbc:postgresql://db:5432/bank");
+    }
+    return scheme.group().toLowerCase(Locale.ROOT) + url.substring(scheme.end());
+  }
+
+  boolean flag(String property) {
+    String value = text(property);
+    if (!isTrue(value) && !FALSE.contains(value.toLowerCase(Locale.ROOT))) {
+      throw bad(property, value, "true or false");
+    }
+    return isTrue(value);
+  }
+
+  int count(String property, int fallback) {
+    String value = text(property);
+    if (value.isEmpty()) {
+      return fallback;
+    }
+    if (!value.matches("\\+?\\d{1,9}")) {
+      throw bad(property, value, "a whole number from 0 up, such as 10");
+    }
+    return Integer.parseInt(value);
+  }
+
+  Duration duration(String property, Duration fallback) {
+    String value = text(property);
+    if (value.isEmpty()) {
+      return fallback;
+    }
+    return Durations.parse(value)
+        .orElseThrow(
+            () ->
+                bad(
+                    property,
+                    value,
+                    "a duration with a unit, such as 500ms, 30s, 5m or 1h30m, or 0"));
+  }
+
+  <E extends Enum<E>> E choice(String property, E fallback) {
+    String value = text(property);
+    if (value.isEmpty()) {
+      return fallback;
+    }
+    E[] choices = fallback.getDeclaringClass().getEnumConstants();
+    for (E choice : choices) {
+      if (choice.name().equalsIgnoreCase(value)) {
+        return choice;
+      }
+    }
+    throw bad(property, value, "one of " + Arrays.toString(choices).toLowerCase(Locale.ROOT));
+  }
+
+  @Nullable Path path(String property) {
+    String value = text(property);
+    try {
+      return value.isEmpty() ? null : Path.of(value);
+    } catch (InvalidPathException e) {
+      throw bad(property, value, "a file's path, such as /run/secrets/db-password");
+    }
+  }
+
+  Map<String, String> pairs(String property) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String pair : PAIR_SEPARATOR.split(text(property), -1)) {
+      int equals = pair.indexOf('=');
+      if (equals > 0 && !pair.substring(0, equals).isBlank()) {
+        pairs.put(
+            pair.substring(0, equals).strip(),
+            pair.substring(equals + 1).strip().replace("\\;", ";"));
+      } else if (!pair.isBlank()) {
+        // Not quoted: it may be the tail of a password with a semicolon in it.
+        throw new DatabaseException(
+            "Entry %d of the Sluice property %s is not name=value. Use a list such as ssl=true;ApplicationName=bank, and write a semicolon in a value as \\;."
+                .formatted(pairs.size() + 1, property));
+      }
+    }
+    return Collections.unmodifiableMap(pairs);
+  }
+
+  private static DatabaseException bad(String property, String value, String expected) {
+    return new DatabaseException(
+        "The Sluice property %s is %s. Set it to %s."
+            .formatted(property, value.isEmpty() ? "empty" : '"' + value + '"', expected));
+  }
+}
