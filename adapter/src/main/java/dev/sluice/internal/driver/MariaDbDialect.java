@@ -1,0 +1,123 @@
+package dev.sluice.internal.driver;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** MariaDB, through MariaDB Connector/J. */
+final class MariaDbDialect extends Dialect {
+  private static final int CONNECTION_KILLED = 1927;
+  private static final int SERVER_SHUTDOWN = 1053;
+  private static final int READ_ONLY_OPTION = 1290;
+  private static final int READ_ONLY_MODE = 1836;
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+  private static final int LOCK_TABLE_FULL = 1206;
+  private static final int RECORD_CHANGED = 1020;
+
+  /** What the driver set at login, as assignments. A reset would put the global values back. */
+  private static final String LOGIN_VARIABLES =
+      """
+      select concat('@@session.', variable_name, '=',
+          if(variable_type like '%INT%' or variable_type = 'DOUBLE', session_value, quote(session_value)))
+      from information_schema.system_variables
+      where variable_scope = 'SESSION' and read_only = 'NO' and session_value <> global_value
+      order by variable_name
+      """;
+
+  private final @Nullable Vendor driver;
+  private final @Nullable String catalog;
+  private final List<String> loginVariables;
+  private final @Nullable String role;
+
+  MariaDbDialect(Connection connection) throws SQLException {
+    super(connection, SqlWords.Syntax.MARIADB);
+    boolean resets =
+        String.valueOf(connection.getMetaData().getURL()).contains("useResetConnection=true");
+    driver = resets ? Vendor.of(connection, "org.mariadb.jdbc.Connection") : null;
+    catalog = connection.getCatalog();
+    loginVariables = strings(LOGIN_VARIABLES);
+    role = currentRole();
+  }
+
+  private @Nullable String currentRole() throws SQLException {
+    return strings("select current_role()").get(0);
+  }
+
+  @Override
+  public boolean isFatal(SQLException e) {
+    return e.getErrorCode() == CONNECTION_KILLED
+        || e.getErrorCode() == SERVER_SHUTDOWN
+        || super.isFatal(e);
+  }
+
+  @Override
+  public boolean refusesWrites(SQLException e) {
+    // 1290 stands for any option that forbids a statement.
+    return (e.getErrorCode() == READ_ONLY_OPTION
+            && String.valueOf(e.getMessage()).contains("read-only"))
+        || e.getErrorCode() == READ_ONLY_MODE
+        || super.refusesWrites(e);
+  }
+
+  @Override
+  public boolean undidTransaction(SQLException e) {
+    try {
+      return switch (e.getErrorCode()) {
+        case LOCK_TABLE_FULL, RECORD_CHANGED -> true;
+        case LOCK_WAIT_TIMEOUT ->
+            !strings("select @@innodb_rollback_on_timeout + 0").equals(List.of("0"));
+        default -> super.undidTransaction(e);
+      };
+    } catch (SQLException cannotTell) {
+      return true;
+    }
+  }
+
+  /** Any failure but those of {@link #undidTransaction} undoes only its own statement. */
+  @Override
+  public void checkTransactionAlive(boolean xa) {}
+
+  /** A kill that found the session idle may still end its next statement: let that be this one. */
+  @Override
+  public void forgetCancel() throws SQLException {
+    try {
+      execute("do 0");
+    } catch (SQLException e) {
+      if (isFatal(e)) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  boolean resetsAfter(Residue residue) {
+    return residue != Residue.NONE;
+  }
+
+  @Override
+  boolean resetSession(Residue residue) throws SQLException {
+    if (driver == null) {
+      return false;
+    }
+    driver.call("reset");
+    if (!loginVariables.isEmpty()) {
+      execute("set " + String.join(", ", loginVariables));
+    }
+    // The reset keeps the database and the role, and leaves the driver's idea of them unreliable.
+    return Objects.equals(strings("select database()").get(0), catalog)
+        && Objects.equals(currentRole(), role);
+  }
+
+  /** The driver would buffer the rest itself, but give its failure to the other statement. */
+  @Override
+  public boolean streamsAlone() {
+    return true;
+  }
+
+  @Override
+  public void beginReadOnly() throws SQLException {
+    execute("start transaction read only");
+  }
+}
