@@ -1,0 +1,231 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.Link;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.logging.Logger;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A managed connection's part in one JTA transaction, as a local transaction. The server's begin
+ * only creates it; a lease joins later, and the driver hears of it at the first statement. Once a
+ * lease has joined, the state changes only under that lease's lock.
+ */
+public class Enlistment {
+  private static final Logger LOG = Logger.getLogger("dev.sluice");
+
+  enum State {
+    RECORDED,
+    STARTED,
+    PREPARED,
+    DONE
+  }
+
+  final Pool pool;
+  private final @Nullable Object key;
+  private volatile @Nullable Lease lease;
+  volatile State state = State.RECORDED;
+  private boolean watched;
+
+  /** The server has made up its mind, and takes no more word of failures. */
+  boolean completing;
+
+  /** Why its work was rolled back ahead of the server's decision, if it was. */
+  private volatile @Nullable String abandoned;
+
+  Enlistment(Pool pool, @Nullable Object key) {
+    this.pool = pool;
+    this.key = key;
+  }
+
+  final boolean isOpen() {
+    return state != State.DONE;
+  }
+
+  final boolean isJoined() {
+    return lease != null;
+  }
+
+  final @Nullable Lease lease() {
+    return lease;
+  }
+
+  final boolean belongsTo(@Nullable Object transaction) {
+    return Objects.equals(key, transaction);
+  }
+
+  boolean isFor(@Nullable Object transaction, @Nullable Xid xid) {
+    return xid == null && belongsTo(transaction);
+  }
+
+  final void bind(Lease joining) {
+    lease = joining;
+    if (key != null) {
+      pool.jta().keep(pool.keyFor(joining.login), joining);
+      if (pool.hasContainerLogins) {
+        pool.jta().keep(pool.keyFor(null), joining);
+      }
+    }
+  }
+
+  final void checkActive() throws SQLException {
+    if (state == State.PREPARED) {
+      throw pool.failure(
+          "this connection's transaction is completing, so it runs no more SQL.", "25000");
+    }
+  }
+
+  /** Begins the transaction on the link. */
+  final void start(Link link) throws SQLException {
+    state = State.STARTED;
+    begin(link);
+  }
+
+  void begin(Link link) throws SQLException {
+    link.connection().setAutoCommit(false);
+  }
+
+  void commitOn(Link link) throws SQLException {
+    link.connection().commit();
+  }
+
+  void rollBackOn(Link link) throws SQLException {
+    link.connection().rollback();
+  }
+
+  /**
+   * After a failure, sees to it that the server learns of a doomed transaction before it starts to
+   * commit. Payara leaves XA branches prepared if the last agent's commit is what fails.
+   */
+  final void watch() {
+    Lease joined = Objects.requireNonNull(lease);
+    if (key == null || completing || !belongsTo(pool.jta().key())) {
+      return;
+    }
+    if (joined.workingLink() == null) {
+      pool.jta().markForRollback();
+    } else if (!watched) {
+      watched = true;
+      pool.jta()
+          .beforeCompletion(
+              () -> {
+                joined.lock();
+                try {
+                  if (isOpen()) {
+                    verify(joined);
+                  }
+                } catch (SQLException doomed) {
+                  pool.jta().markForRollback();
+                } finally {
+                  watched = false;
+                  joined.unlock();
+                }
+              });
+    }
+  }
+
+  final void verify(Lease joined) throws SQLException {
+    if (abandoned != null) {
+      throw pool.failure(
+          "this transaction's connection was closed and its work rolled back: " + abandoned + ".",
+          "40000");
+    }
+    joined.transaction().verify(Deadline.NONE.atMost(pool.connectTimeout));
+  }
+
+  /** Commits in one phase, or rolls back and throws. */
+  public final void commit() throws SQLException {
+    Lease joined = lease;
+    if (joined == null) {
+      state = State.DONE;
+      return;
+    }
+    joined.lock();
+    try {
+      if (!isOpen()) {
+        throw pool.failure("this transaction has already ended.", "40000");
+      }
+      completing = true;
+      verify(joined);
+      if (state == State.STARTED) {
+        Link link = joined.link();
+        joined.calls().commit(Deadline.NONE, () -> commitOn(link));
+        restore(joined);
+      }
+    } catch (SQLException e) {
+      undo(joined);
+      if (Failures.isOutcomeUnknown(e)) {
+        // Most servers report any failure here as a rollback.
+        LOG.warning(
+            pool.prefix()
+                + "the answer to a JTA commit was lost. The database may or may not have stored the transaction.");
+      }
+      throw e;
+    } finally {
+      complete(joined);
+    }
+  }
+
+  /** Rolls back, from any thread, even while a statement runs. It cannot fail. */
+  public void rollback() {
+    Lease joined = lease;
+    if (joined == null) {
+      state = State.DONE;
+      return;
+    }
+    joined.seize();
+    try {
+      completing = true;
+      undo(joined);
+    } finally {
+      complete(joined);
+    }
+  }
+
+  final void undo(Lease joined) {
+    if (state == State.STARTED) {
+      state = State.RECORDED;
+      joined
+          .transaction()
+          .onLink(
+              Bounds.NONE,
+              link -> {
+                rollBackOn(link);
+                joined.transaction().restoreAutoCommit(link);
+              });
+    }
+  }
+
+  /** Ends the driver's transaction after a commit, which a failure here must not hide. */
+  final void restore(Lease joined) {
+    joined.transaction().onLink(Bounds.NONE, joined.transaction()::restoreAutoCommit);
+  }
+
+  /** Marks it done, and releases the lease's lock. */
+  final void complete(Lease joined) {
+    try {
+      if (isOpen()) {
+        state = State.DONE;
+        if (abandoned == null) {
+          joined.transaction().completed();
+        }
+      }
+    } finally {
+      joined.unlock();
+    }
+  }
+
+  /** Lets go of the link. A prepared branch is left in the database, for the server to finish. */
+  final void abandon(String reason) {
+    Lease joined = Objects.requireNonNull(lease);
+    abandoned = reason;
+    completing = true;
+    Link link = joined.workingLink();
+    if (state == State.PREPARED && link != null) {
+      link.markBroken();
+    }
+    undo(joined);
+  }
+}

@@ -1,0 +1,340 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.HandleClosedException;
+import dev.sluice.internal.driver.Credentials;
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.Link;
+import java.sql.SQLException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One borrower's use of a managed connection: until its last handle is closed and its transaction
+ * is over.
+ *
+ * <p>The lock guards the link, the handles and the transaction, and is held across calls into the
+ * driver, so that a server's rollback or cleanup cannot cut into a statement. It is no monitor, so
+ * virtual threads do not pin. The server and the line hear of an end only after it is released.
+ */
+public final class Lease {
+  private static final Logger LOG = Logger.getLogger("dev.sluice");
+
+  final Pool pool;
+  final Slot slot;
+  final @Nullable Credentials login;
+  final boolean signedOn;
+  final Thread borrower = Thread.currentThread();
+  final @Nullable Throwable borrowedAt;
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Transaction transaction = new Transaction(this);
+  private final Calls calls = new Calls(this);
+
+  /** Null before the first handle is admitted, and again after the end. */
+  private @Nullable Link link;
+
+  /** Why it has ended; null while it lasts. */
+  private @Nullable String ended;
+
+  @Nullable Scope firstHandle;
+  private @Nullable Ticket due;
+  private boolean turnIsDue;
+  private boolean tellsServer = true;
+  private @Nullable Thread completer;
+  private Bounds lastBounds = Bounds.NONE;
+
+  // Written by its users without a fence, and read by the timer as hints.
+  Purpose purpose = Purpose.CALL;
+  Thread user = borrower;
+  boolean touched;
+  long since;
+
+  // The timer's own.
+  long quietSince;
+  long destroyedSince;
+  boolean reported;
+
+  Lease(Slot slot, Ticket ticket) {
+    this.pool = slot.pool;
+    this.slot = slot;
+    login = ticket.login();
+    signedOn = ticket.signedOn();
+    borrowedAt =
+        pool.leakWarningTime == 0 ? null : new Throwable("The connection was borrowed here");
+  }
+
+  public Pool pool() {
+    return pool;
+  }
+
+  public Transaction transaction() {
+    return transaction;
+  }
+
+  public Calls calls() {
+    return calls;
+  }
+
+  /** Notes that the current thread is using it. */
+  public void touch() {
+    Thread thread = Thread.currentThread();
+    if (user != thread) {
+      user = thread;
+    }
+    touched = true;
+  }
+
+  public void lock() {
+    lock.lock();
+  }
+
+  /** Takes the lock, unless another thread's statement keeps it past the deadline. */
+  public void lock(Deadline deadline) throws SQLException {
+    if (!deadline.isBounded()) {
+      lock.lock();
+      return;
+    }
+    while (!lock.tryLock()) {
+      if (deadline.endedWait()) {
+        throw deadline.failure(pool, "while another thread used the same connection.", null, false);
+      }
+      LockSupport.parkNanos(200_000);
+    }
+  }
+
+  /** Takes the lock, and first stops the statement of any other thread that has it. */
+  public void seize() {
+    boolean stopped = false;
+    while (!lock.tryLock()) {
+      stopped = stopped || calls.stop();
+      LockSupport.parkNanos(200_000);
+    }
+  }
+
+  public void unlock() {
+    if ((due == null && !turnIsDue) || lock.getHoldCount() > 1) {
+      lock.unlock();
+      return;
+    }
+    Ticket tickets = due;
+    boolean turn = turnIsDue;
+    due = null;
+    turnIsDue = false;
+    lock.unlock();
+    try {
+      for (Ticket ticket = tickets; ticket != null; ticket = ticket.nextDue) {
+        ticket.tellClosed();
+      }
+    } finally {
+      // Last, so that the next in line finds the managed connection free.
+      if (turn) {
+        pool.line.leave(true);
+      }
+    }
+  }
+
+  /** Returns the link, or says why it is gone. One that broke is never replaced. */
+  public Link link() throws SQLException {
+    Link held = link;
+    if (held == null) {
+      throw Failures.jdbc(
+          new HandleClosedException(pool.prefix() + "this connection is closed: " + ended + "."));
+    }
+    if (held.isBroken()) {
+      throw Failures.of(
+          pool.prefix()
+              + "this connection is broken, and any transaction on it is rolled back. Close it, and start again on a new one.",
+          "08006",
+          calls.breakage());
+    }
+    return held;
+  }
+
+  /** Returns the link if it can still be used. */
+  public @Nullable Link workingLink() {
+    Link held = link;
+    return held == null || held.isBroken() ? null : held;
+  }
+
+  boolean hasLink() {
+    return link != null;
+  }
+
+  /** Readies it for a handle on {@code ticket}. If that fails, the ticket is given back. */
+  void admit(Ticket ticket, @Nullable Object key, Purpose why, Deadline deadline)
+      throws SQLException {
+    boolean admitted = false;
+    try {
+      if (link == null && ended == null) {
+        purpose = why;
+        link = pool.links.acquire(this, deadline);
+        quietSince = since;
+        destroyedSince = since;
+        transaction.openIn(key);
+      } else if (why == Purpose.CONN) {
+        purpose = why;
+      }
+      link();
+      admitted = true;
+    } finally {
+      if (!admitted) {
+        giveBack(ticket);
+        endIfUnused();
+      }
+    }
+  }
+
+  /** Returns a ticket that one of its handles stands on, if any. */
+  @Nullable Ticket openTicket() {
+    for (Scope handle = firstHandle; handle != null; handle = handle.next) {
+      if (handle.ticket != null && handle.ticket.slot() == slot) {
+        return handle.ticket;
+      }
+    }
+    return null;
+  }
+
+  /** Returns whether it is safe to take it for the current thread's, when the server enlists it. */
+  boolean isCallers() {
+    return link != null
+        && (user == Thread.currentThread()
+            || ((purpose == Purpose.CONN || purpose == Purpose.JDBC)
+                && !slot.mayBeEnlistedByMistake
+                && !lock.isLocked()));
+  }
+
+  void join(Enlistment enlistment) throws SQLException {
+    lock();
+    try {
+      if (ended == null) {
+        touch();
+        transaction.join(enlistment);
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  void handleClosed(Scope handle) {
+    Ticket ticket = handle.ticket;
+    if (ticket != null && --ticket.users == 0) {
+      if (borrower != Thread.currentThread() && !transaction.isIn(pool.jta().key())) {
+        slot.mayBeEnlistedByMistake = true;
+      }
+      giveBack(ticket);
+    }
+    lastBounds = handle.bounds();
+    endIfUnused();
+  }
+
+  private void giveBack(Ticket ticket) {
+    if (tellsServer) {
+      ticket.nextDue = due;
+      due = ticket;
+    }
+  }
+
+  /** Ends the handles that the server never saw, now that their transaction is over. */
+  void transactionCompleted() {
+    completer = Thread.currentThread();
+    for (Scope handle = firstHandle, next; handle != null; handle = next) {
+      next = handle.next;
+      if (handle.ticket == null) {
+        endQuietly(handle, "the JTA transaction that it was opened in has ended");
+      }
+    }
+    endIfUnused();
+  }
+
+  private void endIfUnused() {
+    if (firstHandle == null && !transaction.isEnlisted()) {
+      end("it was returned to the pool");
+    }
+  }
+
+  private void end(String reason) {
+    if (ended != null) {
+      return;
+    }
+    ended = reason;
+    turnIsDue = true;
+    Link held = link;
+    try {
+      if (held != null) {
+        makeClean(held);
+        link = null;
+        pool.links.giveBack(held, this);
+      }
+    } finally {
+      slot.endLease(this);
+    }
+  }
+
+  private void makeClean(Link held) {
+    try {
+      if (held.isBroken()) {
+        return;
+      }
+      if (held.session().needsReset() && !calls.tidy(lastBounds, null, held.session()::reset)) {
+        held.markBroken();
+      }
+      held.session().forgetWarnings();
+    } catch (SQLException | RuntimeException e) {
+      LOG.log(Level.FINE, "A connection could not be reset", e);
+      held.markBroken();
+    }
+  }
+
+  /** Handles the server's {@code cleanup()}, and returns false if that was a stray call. */
+  boolean cleanup() {
+    Thread thread = Thread.currentThread();
+    boolean isOwner = thread == borrower || thread == completer;
+    if (isOwner) {
+      seize();
+    } else if (!lock.tryLock()) {
+      return false;
+    }
+    try {
+      if (!isOwner && (openTicket() != null || transaction.isEnlisted())) {
+        return false;
+      }
+      if (openTicket() != null) {
+        pool.advice.leftOpen(this);
+      }
+      revokeLocked("it was still open when its request or transaction ended");
+      return true;
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Ends it under its borrower: open work is rolled back, and every handle fails from now on. */
+  public void revoke(String reason, boolean tellServer) {
+    seize();
+    try {
+      tellsServer = tellServer;
+      revokeLocked(reason);
+    } finally {
+      unlock();
+    }
+  }
+
+  private void revokeLocked(String reason) {
+    transaction.revoke(reason);
+    while (firstHandle != null) {
+      endQuietly(firstHandle, reason);
+    }
+    end(reason);
+  }
+
+  private static void endQuietly(Scope handle, String reason) {
+    try {
+      handle.endLocked(reason);
+    } catch (SQLException e) {
+      LOG.log(Level.FINE, "A handle failed as it closed", e);
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.Limits;
+import dev.sluice.Stats;
+import dev.sluice.internal.config.Durations;
+import dev.sluice.internal.config.Settings;
+import dev.sluice.internal.driver.Credentials;
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.Link;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sluice's state for one of the server's pools. The server stores and lends the managed
+ * connections; this knows their slots, the live limits and the counters.
+ */
+public final class Pool {
+  /** How long a lease outlasts its destroyed slot once its borrower has stopped using it. */
+  private static final long DESTROY_GRACE = TimeUnit.SECONDS.toNanos(5);
+
+  private record LoginKey(Pool pool, Credentials login) {}
+
+  final Settings settings;
+  final long connectTimeout;
+  final long leakWarningTime;
+  final long deadlockTimeout;
+  final Counters counters = new Counters();
+  final Links links;
+  final WaitLine line;
+  final ServerWait serverWait;
+  final Advice advice;
+  private final Pools pools;
+
+  /** Guards changes to the slots and, with them, the registration. Lending does not take it. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private volatile List<Slot> slots = List.of();
+  private @Nullable PoolBean bean;
+  private volatile String name;
+
+  private volatile int maxOpen;
+  private volatile int maxIdle;
+  private volatile long maxIdleTime;
+  private volatile long maxLifetime;
+  private volatile int loginTimeoutSeconds;
+
+  /** Whether container-managed sign-on has ever brought a login other than the pool's own. */
+  volatile boolean hasContainerLogins;
+
+  public Pool(Pools pools, Settings settings) {
+    this.pools = pools;
+    this.settings = settings;
+    name = settings.name();
+    connectTimeout = Durations.nanos(settings.connectTimeout());
+    leakWarningTime = Durations.nanos(settings.leakWarningTime());
+    deadlockTimeout = Durations.nanos(settings.deadlockTimeout());
+    maxOpen = settings.limits().maxOpenConns();
+    maxIdle = settings.limits().maxIdleConns();
+    maxIdleTime = Durations.nanos(settings.limits().connMaxIdleTime());
+    maxLifetime = Durations.nanos(settings.limits().connMaxLifetime());
+    links = new Links(this, settings);
+    line = new WaitLine(this, settings);
+    serverWait = new ServerWait(this);
+    advice = new Advice(this);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Returns how every message about this pool begins. */
+  public String prefix() {
+    return "Sluice pool '" + name + "': ";
+  }
+
+  public SQLException failure(String message, String sqlState) {
+    return Failures.of(prefix() + message, sqlState, null);
+  }
+
+  public Scheduler scheduler() {
+    return pools.scheduler;
+  }
+
+  Jta jta() {
+    return pools.jta;
+  }
+
+  long now() {
+    return pools.clock.getAsLong();
+  }
+
+  /** Returns what a JTA transaction keeps this pool's lease under. */
+  Object keyFor(@Nullable Credentials login) {
+    return login == null ? this : new LoginKey(this, login);
+  }
+
+  /** Throws if the calling thread is in a JTA transaction. */
+  public void checkOutsideJta(String verb) throws SQLException {
+    if (jta().key() != null && !jta().isOver()) {
+      throw insideJta(verb);
+    }
+  }
+
+  SQLException insideJta(String verb) {
+    return failure(
+        verb
+            + " is not allowed inside a JTA transaction, which the container commits or rolls back. Run the statements directly, since they already join it, or suspend it (NOT_SUPPORTED).",
+        "25000");
+  }
+
+  /** Logs in afresh and out again, as the console's Ping asks. */
+  public void ping(@Nullable Credentials login) throws SQLException {
+    links.sessions().dialAside(login).close();
+  }
+
+  // Slots
+
+  List<Slot> slots() {
+    return slots;
+  }
+
+  List<Lease> leases() {
+    return slots.stream().map(Slot::lease).filter(Objects::nonNull).toList();
+  }
+
+  public Slot addSlot() {
+    Slot slot = new Slot(this);
+    lock.lock();
+    try {
+      if (bean == null) {
+        bean = PoolBean.register(this);
+        name = bean.name();
+        pools.add(this);
+        advice.checkUrl();
+      }
+      slots = Stream.concat(slots.stream(), Stream.of(slot)).toList();
+    } finally {
+      lock.unlock();
+    }
+    line.review(false);
+    return slot;
+  }
+
+  /** No server says that a pool was removed, so it leaves JMX and the timer with its last slot. */
+  void removeIfUnused(Slot destroyed) {
+    lock.lock();
+    try {
+      if (destroyed.lease() == null) {
+        slots = slots.stream().filter(slot -> slot != destroyed).toList();
+      }
+      if (slots.isEmpty() && bean != null) {
+        bean.unregister();
+        bean = null;
+        pools.remove(this);
+      }
+    } finally {
+      lock.unlock();
+    }
+    line.review(false);
+  }
+
+  void tick(long now) {
+    links.sweep(now);
+    serverWait.tick();
+    advice.checkChurn(now);
+    for (Slot slot : slots) {
+      Lease lease = slot.lease();
+      if (lease != null && lease.hasLink()) {
+        lookAfter(lease, now);
+      }
+    }
+  }
+
+  private void lookAfter(Lease lease, long now) {
+    if (lease.calls().look() || lease.touched) {
+      lease.touched = false;
+      lease.quietSince = now;
+    }
+    advice.checkLeak(lease, now);
+    if (!lease.slot.isDestroyed() || lease.transaction().isEnlisted()) {
+      lease.destroyedSince = now;
+    } else if (Math.min(now - lease.quietSince, now - lease.destroyedSince) > DESTROY_GRACE) {
+      lease.destroyedSince = now;
+      scheduler().execute(() -> lease.revoke("the server destroyed its connection", true));
+    }
+  }
+
+  void stop() {
+    for (Slot slot : slots) {
+      slot.destroy();
+      Lease lease = slot.lease();
+      if (lease != null) {
+        Link link = lease.workingLink();
+        if (link != null && lease.calls().stop()) {
+          // The timer that would abort it has gone.
+          link.abort();
+        }
+        lease.revoke("the adapter was stopped", false);
+      }
+    }
+  }
+
+  // Limits and counters
+
+  public Stats stats() {
+    int open = links.sessions().open();
+    return counters.snapshot(maxOpen, open, Math.min(open, links.idle()));
+  }
+
+  public Limits limits() {
+    return new Limits(
+        maxOpen, maxIdle, Duration.ofNanos(maxIdleTime), Duration.ofNanos(maxLifetime));
+  }
+
+  int maxOpen() {
+    return maxOpen;
+  }
+
+  /** Returns how many links may be idle. */
+  int maxIdle() {
+    int cap = maxOpen;
+    return cap > 0 ? Math.min(cap, maxIdle) : maxIdle;
+  }
+
+  long maxIdleTime() {
+    return maxIdleTime;
+  }
+
+  long maxLifetime() {
+    return maxLifetime;
+  }
+
+  public void setMaxOpen(int n) {
+    maxOpen = Math.max(0, n);
+    line.review(false);
+    links.trim(false);
+  }
+
+  public void setMaxIdle(int n) {
+    maxIdle = Math.max(0, n);
+    links.trim(false);
+  }
+
+  public void setMaxIdleTime(Duration d) {
+    maxIdleTime = Durations.nanos(d);
+  }
+
+  public void setMaxLifetime(Duration d) {
+    maxLifetime = Durations.nanos(d);
+  }
+
+  public int loginTimeoutSeconds() {
+    return loginTimeoutSeconds;
+  }
+
+  public void setLoginTimeoutSeconds(int seconds) {
+    loginTimeoutSeconds = Math.max(0, seconds);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.sluice.internal.pool;
+
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** The server's timer and worker threads. Nothing that can block runs on the timer. */
+public final class Scheduler {
+  private static final Logger LOG = Logger.getLogger("dev.sluice");
+
+  /** A timer keeps a cancelled task until it is due, unless purged. */
+  private static final int PURGE_EVERY = 1024;
+
+  private final Timer timer;
+  private final Executor workers;
+  private final AtomicInteger cancelled = new AtomicInteger();
+  private volatile boolean stopped;
+
+  public Scheduler(Timer timer, Executor workers) {
+    this.timer = timer;
+    this.workers = workers;
+  }
+
+  /** Runs {@code action} on the timer, and returns what calls it off. */
+  public Runnable after(long nanos, Runnable action) {
+    TimerTask task =
+        new TimerTask() {
+          @Override
+          public void run() {
+            try {
+              action.run();
+            } catch (RuntimeException | Error e) {
+              // Thrown on, it would end the timer, and with it every deadline.
+              LOG.log(Level.WARNING, "A timer task of Sluice failed", e);
+            }
+          }
+        };
+    try {
+      timer.schedule(task, (Math.max(0, nanos) + 999_999) / 1_000_000);
+    } catch (IllegalStateException e) {
+      LOG.log(Level.FINE, "The adapter has stopped", e);
+    }
+    return () -> {
+      if (task.cancel() && cancelled.incrementAndGet() % PURGE_EVERY == 0) {
+        timer.purge();
+      }
+    };
+  }
+
+  /** Runs {@code work} on a worker, or here if the server refuses it, as it does while stopping. */
+  public void execute(Runnable work) {
+    try {
+      workers.execute(work);
+    } catch (RejectedExecutionException e) {
+      work.run();
+    }
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  void stop() {
+    stopped = true;
+    timer.cancel();
+  }
+}

@@ -1,0 +1,245 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.config.Durations;
+import dev.sluice.internal.config.Settings;
+import dev.sluice.internal.driver.Credentials;
+import dev.sluice.internal.driver.Dialer;
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.Link;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens and closes a pool's database sessions, and sees that there are never more than its limit,
+ * counting those that are still opening or closing.
+ */
+final class Sessions {
+  /** How long a close, or a login that nobody awaits, keeps its place. After that it has hung. */
+  private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(500);
+
+  /** A session that is opening or closing. */
+  static final class Transit {
+    private final long since = System.nanoTime();
+    private volatile boolean awaited;
+
+    private boolean counts(long now) {
+      return awaited || now - since < PATIENCE;
+    }
+  }
+
+  private final Pool pool;
+  private final Dialer dialer;
+
+  /** Guards the transits and every change of the counts. No I/O runs under it. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private final Set<Transit> transits = new HashSet<>();
+  private final AtomicInteger open = new AtomicInteger();
+  private final AtomicInteger peak = new AtomicInteger();
+
+  Sessions(Pool pool, Settings settings) {
+    this.pool = pool;
+    dialer = new Dialer(settings);
+  }
+
+  int open() {
+    return open.get();
+  }
+
+  boolean areOverMaxOpen() {
+    int maxOpen = pool.maxOpen();
+    return maxOpen > 0 && open.get() > maxOpen;
+  }
+
+  /** Returns the most that were open at once since {@link #resetPeak}. */
+  int peak() {
+    return peak.get();
+  }
+
+  void resetPeak() {
+    peak.set(open.get());
+  }
+
+  /** Reserves room for a login, or returns null if there is none. */
+  @Nullable Transit reserve() {
+    lock.lock();
+    try {
+      if (room() <= 0) {
+        return null;
+      }
+      Transit login = new Transit();
+      login.awaited = true;
+      transits.add(login);
+      return login;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private int room() {
+    List<Slot> slots = pool.slots();
+    int limit = pool.maxOpen() > 0 ? Math.min(pool.maxOpen(), slots.size()) : slots.size();
+    long now = System.nanoTime();
+    long inTransit = transits.stream().filter(transit -> transit.counts(now)).count();
+    // A lease that began before the limit was lowered is still owed its session.
+    return Math.max(Math.max(1, limit), pool.leases().size()) - open.get() - (int) inTransit;
+  }
+
+  /** Logs in for the pool, in the room reserved. A link that comes too late is left idle. */
+  Link dial(Transit room, @Nullable Credentials login, Deadline deadline) throws SQLException {
+    int breakages = pool.links.breakages();
+    int schemaVersion = pool.links.schemaVersion();
+    try {
+      return awaitLogin(
+          login,
+          deadline,
+          link -> {
+            if (link != null) {
+              link.born(pool.now(), breakages, schemaVersion);
+              pool.counters.dialled();
+            }
+            move(null, room, link == null ? 0 : 1);
+          },
+          this::adopt);
+    } finally {
+      room.awaited = false;
+    }
+  }
+
+  private void adopt(Link late) {
+    lock.lock();
+    boolean fits;
+    try {
+      fits = room() >= 0;
+    } finally {
+      lock.unlock();
+    }
+    if (fits) {
+      pool.links.park(late, null);
+    } else {
+      retire(late, Retirement.MAX_IDLE, false);
+    }
+  }
+
+  /** Logs in outside the pool's counts, for a ping or for recovery. The caller closes the link. */
+  Link dialAside(@Nullable Credentials login) throws SQLException {
+    return awaitLogin(login, Deadline.NONE, link -> {}, Link::close);
+  }
+
+  /** Logs in on a worker, since nothing portable can stop a driver that hangs there. */
+  private Link awaitLogin(
+      @Nullable Credentials login,
+      Deadline deadline,
+      Consumer<@Nullable Link> ended,
+      Consumer<Link> abandoned)
+      throws SQLException {
+    Thread caller = Thread.currentThread();
+    ClassLoader callers =
+        Objects.requireNonNullElse(caller.getContextClassLoader(), Sessions.class.getClassLoader());
+    CompletableFuture<Link> result = new CompletableFuture<>();
+    pool.scheduler()
+        .execute(
+            () -> {
+              Link link;
+              try {
+                link = login(login, callers);
+              } catch (SQLException | RuntimeException | Error e) {
+                ended.accept(null);
+                result.completeExceptionally(e);
+                LockSupport.unpark(caller);
+                return;
+              }
+              ended.accept(link);
+              if (result.complete(link)) {
+                LockSupport.unpark(caller);
+              } else {
+                abandoned.accept(link);
+              }
+            });
+    if (!deadline.await(result::isDone, pool.connectTimeout) && result.cancel(false)) {
+      throw deadline.endedWait()
+          ? deadline.failure(pool, "while it logged in.", null, false)
+          : pool.failure(
+              "could not log in: no answer within connectTimeout (%s). Check the url property, the network and the database."
+                  .formatted(Durations.format(pool.connectTimeout)),
+              "08001");
+    }
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      // Made anew, so that it has the caller's stack and not the worker's.
+      SQLException cause =
+          e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
+      throw Failures.of(
+          String.valueOf(cause.getMessage()), cause.getSQLState(), Failures.root(cause));
+    }
+  }
+
+  private Link login(@Nullable Credentials login, ClassLoader callers) throws SQLException {
+    Events.Login event = new Events.Login();
+    event.pool = pool.name();
+    event.begin();
+    try {
+      Link link = dialer.login(pool.prefix(), login, callers);
+      event.succeeded = true;
+      return link;
+    } finally {
+      event.commit();
+    }
+  }
+
+  /** Closes a link that the caller has to itself. */
+  void retire(Link link, Retirement reason, boolean inBackground) {
+    Transit closing = new Transit();
+    pool.counters.retired(pool.name(), reason);
+    move(closing, null, -1);
+    Runnable close =
+        () -> {
+          try {
+            close(link);
+          } finally {
+            move(null, closing, 0);
+          }
+        };
+    if (inBackground) {
+      pool.scheduler().execute(close);
+    } else {
+      close.run();
+    }
+  }
+
+  private void close(Link link) {
+    try {
+      if (pool.connectTimeout > 0) {
+        link.dialect().limitWaits(pool.connectTimeout);
+      }
+    } catch (SQLException | RuntimeException alreadyDead) {
+      // Closing it cannot block either.
+    }
+    link.close();
+  }
+
+  private void move(@Nullable Transit begun, @Nullable Transit ended, int opened) {
+    lock.lock();
+    try {
+      if (begun != null) {
+        transits.add(begun);
+      }
+      transits.remove(ended);
+      peak.accumulateAndGet(open.addAndGet(opened), Math::max);
+    } finally {
+      lock.unlock();
+    }
+  }
+}

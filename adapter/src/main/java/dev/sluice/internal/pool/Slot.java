@@ -1,0 +1,150 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.driver.Link;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pool's side of one managed connection: the idle link that it owns, its current lease, and the
+ * transaction that the server has put it in. The server calls in from any thread.
+ */
+public final class Slot {
+  private static final AtomicReferenceFieldUpdater<Slot, Link> PARKED =
+      AtomicReferenceFieldUpdater.newUpdater(Slot.class, Link.class, "parked");
+  private static final AtomicReferenceFieldUpdater<Slot, Lease> LEASE =
+      AtomicReferenceFieldUpdater.newUpdater(Slot.class, Lease.class, "lease");
+
+  final Pool pool;
+  private volatile @Nullable Link parked;
+  private volatile @Nullable Lease lease;
+  private volatile @Nullable Enlistment enlistment;
+  private volatile boolean destroyed;
+
+  /**
+   * Whether a handle was ever closed away from its borrower. Payara then goes on counting it as
+   * that component's, and enlists this slot in the component's transactions whoever holds it.
+   */
+  volatile boolean mayBeEnlistedByMistake;
+
+  // Ordered by the server's own hand-over. The timer reads them as hints only.
+  private boolean lent;
+  private int lendings;
+  private boolean used;
+
+  // The timer's own.
+  private int lendingsSeenFree = -1;
+  private int ticksFree;
+
+  Slot(Pool pool) {
+    this.pool = pool;
+  }
+
+  /** Notes that the server has lent it, and returns whether for the first time. */
+  boolean lend() {
+    boolean first = !used;
+    used = true;
+    lent = true;
+    lendings++;
+    return first;
+  }
+
+  /** Returns for how many calls of this method it has been free without a break. */
+  int countFree() {
+    ticksFree = lent ? 0 : lendingsSeenFree == lendings ? ticksFree + 1 : 1;
+    lendingsSeenFree = lendings;
+    return ticksFree;
+  }
+
+  @Nullable Link parked() {
+    return parked;
+  }
+
+  boolean park(Link link) {
+    return PARKED.compareAndSet(this, null, link);
+  }
+
+  boolean take(Link link) {
+    return PARKED.compareAndSet(this, link, null);
+  }
+
+  @Nullable Lease lease() {
+    return lease;
+  }
+
+  /** Returns the lease that {@code next} displaces, if any. */
+  @Nullable Lease startLease(Lease next) {
+    return LEASE.getAndSet(this, next);
+  }
+
+  void endLease(Lease ended) {
+    LEASE.compareAndSet(this, ended, null);
+    if (destroyed) {
+      pool.removeIfUnused(this);
+    }
+  }
+
+  public @Nullable Enlistment enlistment() {
+    return enlistment;
+  }
+
+  /**
+   * Records the server's begin or start, with no I/O. {@code xid} is null for a local transaction.
+   */
+  public void enlist(@Nullable Xid xid) throws SQLException {
+    Object key = pool.jta().key();
+    Enlistment current = enlistment;
+    if (current != null && current.isOpen()) {
+      if (current.isFor(key, xid)) {
+        return;
+      }
+      if (current.isJoined()) {
+        throw pool.failure(
+            "this connection is still in another transaction, and cannot be enlisted in a second.",
+            "25000");
+      }
+    }
+    Enlistment next = xid == null ? new Enlistment(pool, key) : new Branch(pool, key, xid);
+    Lease held = lease;
+    if (held != null && held.isCallers()) {
+      held.join(next);
+    }
+    enlistment = next;
+  }
+
+  /** Handles the server's {@code cleanup()}. */
+  public void cleanup() {
+    Lease held = lease;
+    if (held == null || held.cleanup()) {
+      lent = false;
+      if (enlistment != null) {
+        enlistment = null;
+      }
+    }
+  }
+
+  /**
+   * Handles the server's {@code destroy()}. A live lease may finish first; the tick bounds that.
+   */
+  public void destroy() {
+    destroyed = true;
+    pool.links.closeParked(this, Retirement.SERVER);
+    pool.removeIfUnused(this);
+    pool.serverWait.roomWasMade();
+  }
+
+  public boolean isDestroyed() {
+    return destroyed;
+  }
+
+  public boolean isInUse() {
+    Enlistment current = enlistment;
+    return lease != null || (current != null && current.isOpen());
+  }
+
+  /** Checks its idle link, for the server's own validation, and closes it if it is dead. */
+  public boolean validate() {
+    return !destroyed && pool.links.validateParked(this);
+  }
+}

@@ -1,0 +1,531 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.Isolation;
+import dev.sluice.TxOptions;
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.JdbcAction;
+import dev.sluice.internal.driver.Link;
+import dev.sluice.internal.driver.SessionState.Property;
+import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.driver.SqlTraits.Kind;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The transaction on a lease's link, whoever began it, and whether it can still commit. Guarded by
+ * the lease's lock.
+ */
+public final class Transaction {
+  /** Who began the local transaction. A JTA transaction overlays AUTO, HIDDEN or an unused JDBC. */
+  private enum Mode {
+    AUTO,
+    /** Sluice, so that rows stream. */
+    HIDDEN,
+    /** {@code setAutoCommit(false)}. */
+    JDBC,
+    /** {@code begin()}. */
+    TX
+  }
+
+  /** Rows that must be read to their end before another statement may run. */
+  public interface OpenStream {
+    /** Buffers the rest and calls {@link #endStream}. A failure is for the rows' reader. */
+    void drain(Deadline deadline);
+  }
+
+  private final Lease lease;
+  private Mode mode = Mode.AUTO;
+  private @Nullable Scope owner;
+  private @Nullable TxExpiry expiry;
+  private @Nullable Enlistment enlistment;
+  private @Nullable OpenStream stream;
+
+  /** A JTA transaction that the server chose to keep this lease out of, as for a non-JTA source. */
+  private @Nullable Object exemptFrom;
+
+  // Of the current transaction.
+  private boolean started;
+  private boolean suspect;
+  private boolean changedSchema;
+  private boolean refusesWrites;
+  private @Nullable SQLException doom;
+
+  /** The borrower has the driver's own connection, so statements may fail unseen. */
+  private boolean exposed;
+
+  Transaction(Lease lease) {
+    this.lease = lease;
+  }
+
+  public boolean isEnlisted() {
+    return enlistment != null;
+  }
+
+  /** Returns whether a statement would be committed as it returns. */
+  public boolean isAutoCommit() {
+    return enlistment == null && (mode == Mode.AUTO || mode == Mode.HIDDEN);
+  }
+
+  public boolean hasStarted() {
+    return started;
+  }
+
+  boolean isIn(@Nullable Object key) {
+    return enlistment != null && key != null && enlistment.belongsTo(key);
+  }
+
+  boolean isSuspect() {
+    return suspect;
+  }
+
+  boolean commits(SqlTraits sql) {
+    return (enlistment == null && mode == Mode.AUTO && !sql.kind().isRead())
+        || sql.kind() == Kind.END_TRANSACTION;
+  }
+
+  // JTA
+
+  /** Joins the transaction that the server enlisted a new lease in, if it did. */
+  void openIn(@Nullable Object key) throws SQLException {
+    Enlistment offered = lease.slot.enlistment();
+    if (offered == null || !offered.isOpen() || !offered.belongsTo(key)) {
+      exemptFrom = key;
+    } else if (key != null && lease.pool.jta().isOver()) {
+      throw lease.pool.failure(
+          "this thread's JTA transaction has already completed, so nothing would commit this work. Use a new transaction (REQUIRES_NEW).",
+          "25000");
+    } else {
+      join(offered);
+    }
+  }
+
+  void join(Enlistment offered) throws SQLException {
+    if (enlistment != null || mode == Mode.TX || (mode == Mode.JDBC && started)) {
+      throw lease.pool.failure(
+          "this connection has an open transaction of its own, so it cannot join a JTA transaction. Commit or roll that back first.",
+          "25001");
+    }
+    offered.bind(lease);
+    enlistment = offered;
+  }
+
+  /** Throws unless work on this lease would be part of the calling thread's JTA transaction. */
+  public void checkContext() throws SQLException {
+    Jta jta = lease.pool.jta();
+    Object key = jta.key();
+    if (key == null || key.equals(exemptFrom)) {
+      return;
+    }
+    if (!isIn(key)) {
+      jta.checkCanCommit(lease.pool);
+      Enlistment offered = lease.slot.enlistment();
+      if (offered != null && offered.isOpen() && offered.belongsTo(key)) {
+        join(offered);
+      } else if (!jta.isOver()) {
+        throw lease.pool.failure(
+            "this handle was opened outside the current JTA transaction and the server has not enlisted it, so its work would not commit or roll back with that transaction. Open the handle inside the transaction.",
+            "25000");
+      }
+    } else {
+      jta.checkCanCommit(lease.pool);
+    }
+  }
+
+  /** Ends the JTA transaction, which the enlistment has finished on the link. */
+  void completed() {
+    enlistment = null;
+    finished();
+    lease.transactionCompleted();
+  }
+
+  // Statements
+
+  void beforeStatement(SqlTraits sql, Deadline deadline) throws SQLException {
+    checkContext();
+    Link link = lease.link();
+    Kind kind = sql.kind();
+    if (doom != null && kind != Kind.ROLLBACK_TO) {
+      throw doomed(doom);
+    }
+    if (kind == Kind.END_TRANSACTION && (enlistment != null || mode == Mode.TX)) {
+      throw lease.pool.failure(
+          "SQL that ends the transaction would commit half of it. End it through the Tx or JTA.",
+          "2D000");
+    }
+    if (refusesWrites && (kind == Kind.WRITE || kind == Kind.DDL)) {
+      throw lease.pool.failure(
+          "this Tx is read-only. Begin it without TxOptions.readOnly() to write.", "25006");
+    }
+    drainStream(deadline);
+    Enlistment joined = enlistment;
+    if (joined != null) {
+      joined.checkActive();
+      if (!started) {
+        lease.calls().act(deadline, () -> joined.start(link));
+      }
+    }
+    started = !isAutoCommit();
+    changedSchema |= started && sql.changesSchema();
+  }
+
+  void afterStatement(SqlTraits sql) {
+    if (sql.kind() == Kind.ROLLBACK_TO) {
+      doom = null;
+    }
+  }
+
+  void statementFailed(SQLException e, Link link) {
+    if (isAutoCommit()) {
+      return;
+    }
+    if (doom == null && (link.isBroken() || (started && link.dialect().undidTransaction(e)))) {
+      doom = e;
+    }
+    suspect();
+  }
+
+  /**
+   * Notes that the database may have ended the transaction, which must be checked before commit.
+   */
+  void suspect() {
+    if (!isAutoCommit()) {
+      suspect = true;
+      if (enlistment != null) {
+        enlistment.watch();
+      }
+    }
+  }
+
+  /** Lets nothing but a rollback follow, because {@code cause} left a write half done. */
+  public void doom(SQLException cause) {
+    if (!isAutoCommit() && doom == null) {
+      doom = cause;
+      suspect();
+    }
+  }
+
+  /** Readies the transaction for work on the driver's own objects. */
+  public void expose(Deadline deadline) throws SQLException {
+    beforeStatement(SqlTraits.READ, deadline);
+    if (!exposed) {
+      lease.calls().act(deadline, lease.link().session()::willBeUnwrapped);
+      exposed = true;
+    }
+    suspect();
+  }
+
+  /** Throws unless a commit would store all of the work. */
+  void verify(Deadline deadline) throws SQLException {
+    if (doom == null && (started || exposed)) {
+      Link link = lease.link();
+      if (suspect || exposed) {
+        try {
+          lease
+              .calls()
+              .act(
+                  deadline,
+                  () -> link.dialect().checkTransactionAlive(enlistment instanceof Branch));
+          suspect = false;
+        } catch (SQLException e) {
+          doom = e;
+        }
+      }
+    }
+    if (doom != null) {
+      throw doomed(doom);
+    }
+  }
+
+  private SQLException doomed(SQLException cause) {
+    return Failures.of(
+        "%sthis transaction can only be rolled back, and nothing of it is stored, because of an earlier failure: %s"
+            .formatted(lease.pool.prefix(), cause.getMessage()),
+        Failures.hasState(cause, "40") || Failures.hasState(cause, "08")
+            ? cause.getSQLState()
+            : "40000",
+        Failures.root(cause));
+  }
+
+  // Local transactions
+
+  /** Begins a {@code Tx}, which ends with {@code handle} at the latest. */
+  public void begin(Scope handle, TxOptions options, Bounds bounds, Deadline deadline)
+      throws SQLException {
+    checkContext();
+    checkNotEnlisted("begin()");
+    if (!isAutoCommit()) {
+      throw lease.pool.failure(
+          "this connection already has an open transaction. End that first, or use a savepoint.",
+          "25001");
+    }
+    drainStream(deadline);
+    Link link = lease.link();
+    mode = Mode.TX;
+    owner = handle;
+    refusesWrites = options.isReadOnly() && link.dialect().ignoresReadOnly();
+    if (!bounds.cancellations().isEmpty()) {
+      expiry = new TxExpiry(lease, handle, bounds.cancellations());
+    }
+    lease
+        .calls()
+        .act(
+            deadline,
+            () -> {
+              if (options.isolation() != Isolation.DEFAULT) {
+                link.session().willChange(Property.ISOLATION);
+                link.connection().setTransactionIsolation(level(options.isolation()));
+              }
+              if (options.isReadOnly()) {
+                link.session().willChange(Property.READ_ONLY);
+                link.connection().setReadOnly(true);
+              }
+              link.connection().setAutoCommit(false);
+              if (options.isReadOnly()) {
+                link.dialect().beginReadOnly();
+              }
+            });
+  }
+
+  /** Ends a Tx whose cancellation is done, so that no later statement on its Conn runs in it. */
+  public void endIfCancelled() throws SQLException {
+    if (expiry != null) {
+      expiry.endIfOver();
+    }
+  }
+
+  private static int level(Isolation isolation) {
+    return switch (isolation) {
+      case READ_UNCOMMITTED -> Connection.TRANSACTION_READ_UNCOMMITTED;
+      case READ_COMMITTED, DEFAULT -> Connection.TRANSACTION_READ_COMMITTED;
+      case REPEATABLE_READ -> Connection.TRANSACTION_REPEATABLE_READ;
+      case SERIALIZABLE -> Connection.TRANSACTION_SERIALIZABLE;
+    };
+  }
+
+  /** Does what JDBC's {@code setAutoCommit} does. */
+  public void setAutoCommit(Scope handle, boolean on, Deadline deadline) throws SQLException {
+    checkContext();
+    Link link = lease.link();
+    if (on && !isAutoCommit()) {
+      checkOwner(handle, "setAutoCommit(true)");
+      commit(handle, deadline);
+      lease.calls().act(deadline, () -> link.connection().setAutoCommit(true));
+      mode = Mode.AUTO;
+      owner = null;
+    } else if (!on && isAutoCommit()) {
+      drainStream(deadline);
+      lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
+      mode = Mode.JDBC;
+      owner = handle;
+    }
+  }
+
+  /** Commits the local transaction, or rolls it back and throws. */
+  public void commit(Scope handle, Deadline deadline) throws SQLException {
+    checkContext();
+    checkOwner(handle, "commit()");
+    if (isAutoCommit()) {
+      // The driver decides: some refuse this, and programs for the others rely on its doing
+      // nothing.
+      drainStream(deadline);
+    }
+    try {
+      deadline.check(lease.pool);
+      verify(deadline);
+      lease.calls().commit(deadline, lease.link().connection()::commit);
+    } catch (SQLException e) {
+      if (!isAutoCommit()) {
+        undo(handle.bounds());
+      }
+      throw e;
+    } finally {
+      finished();
+    }
+  }
+
+  /** Rolls the local transaction back. */
+  public void rollback(Scope handle) throws SQLException {
+    checkOwner(handle, "rollback()");
+    if (isAutoCommit()) {
+      drainStream(Deadline.NONE);
+      lease.calls().act(Deadline.NONE, lease.link().connection()::rollback);
+    } else {
+      undo(handle.bounds());
+      finished();
+    }
+  }
+
+  private void checkOwner(Scope handle, String verb) throws SQLException {
+    checkNotEnlisted(verb);
+    if (mode == Mode.TX && owner != handle) {
+      throw lease.pool.failure(
+          verb + " is not allowed while this connection has an open Tx. End it through the Tx.",
+          "2D000");
+    }
+  }
+
+  private void checkNotEnlisted(String verb) throws SQLException {
+    if (enlistment != null) {
+      throw lease.pool.insideJta(verb);
+    }
+  }
+
+  /** Rolls back what {@code handle} left open, and goes back to auto-commit. */
+  public void handleClosing(Scope handle, boolean isCommitted) {
+    if (owner != handle) {
+      return;
+    }
+    boolean wasTx = mode == Mode.TX;
+    mode = Mode.AUTO;
+    owner = null;
+    if (expiry != null) {
+      expiry.callOff();
+      expiry = null;
+    }
+    if (enlistment != null && started) {
+      // The enlistment restores auto-commit when it ends.
+      return;
+    }
+    refusesWrites = false;
+    onLink(
+        handle.bounds(),
+        link -> {
+          if (!isCommitted) {
+            link.connection().rollback();
+          }
+          link.connection().setAutoCommit(true);
+          if (wasTx) {
+            link.session().restore(Property.READ_ONLY);
+            link.session().restore(Property.ISOLATION);
+          }
+        });
+    finished();
+  }
+
+  /** Gives the link the auto-commit mode that it had before the JTA transaction. */
+  void restoreAutoCommit(Link link) throws SQLException {
+    link.connection().setAutoCommit(mode == Mode.AUTO);
+  }
+
+  private void undo(Bounds bounds) {
+    onLink(bounds, link -> link.connection().rollback());
+  }
+
+  interface LinkAction {
+    void run(Link link) throws SQLException;
+  }
+
+  /** Tidies the link, or gives it up: the database rolls back for a connection that closes. */
+  void onLink(Bounds bounds, LinkAction action) {
+    Link link = lease.workingLink();
+    if (link != null) {
+      try {
+        lease.calls().tidy(bounds, null, Calls.asCall(() -> action.run(link)));
+      } catch (SQLException | RuntimeException e) {
+        link.markBroken();
+      }
+    }
+  }
+
+  private void finished() {
+    if (changedSchema) {
+      // Only now can the other links see it.
+      lease.pool.links.schemaChanged();
+    }
+    started = false;
+    suspect = false;
+    changedSchema = false;
+    doom = null;
+  }
+
+  /** Rolls back under the borrower. A JTA transaction learns of it when it tries to commit. */
+  void revoke(String reason) {
+    if (mode == Mode.HIDDEN) {
+      endHidden(Bounds.NONE, false);
+    }
+    Enlistment joined = enlistment;
+    if (joined != null) {
+      joined.abandon(reason);
+      enlistment = null;
+    }
+  }
+
+  // Streams
+
+  /** Begins a hidden transaction, if the query that is about to run needs one to stream. */
+  public void beforeStream(SqlTraits sql, Deadline deadline) throws SQLException {
+    checkContext();
+    drainStream(deadline);
+    Link link = lease.link();
+    if (link.dialect().streamsOnlyInTransaction()
+        && isAutoCommit()
+        && sql.kind().isOrdinary()
+        && !link.session().mayHaveRawTransaction()) {
+      lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
+      mode = Mode.HIDDEN;
+    }
+  }
+
+  /** Notes the rows of that query, if they will be in another statement's way. */
+  public void streamOpened(OpenStream rows) throws SQLException {
+    if (mode == Mode.HIDDEN || lease.link().dialect().streamsAlone()) {
+      stream = rows;
+    }
+  }
+
+  /** Notes that the query failed instead. */
+  public void streamFailed(Bounds bounds) {
+    if (mode == Mode.HIDDEN) {
+      endHidden(bounds, false);
+    }
+  }
+
+  /**
+   * Ends the hidden transaction of {@code rows}, if they have one: with a commit if they are whole.
+   */
+  public void endStream(
+      OpenStream rows, boolean commit, boolean wrote, Bounds bounds, Deadline deadline)
+      throws SQLException {
+    if (stream != rows) {
+      return;
+    }
+    stream = null;
+    if (mode == Mode.HIDDEN) {
+      boolean committed = false;
+      try {
+        if (commit) {
+          JdbcAction action = lease.link().connection()::commit;
+          if (wrote) {
+            lease.calls().commit(deadline, action);
+          } else {
+            lease.calls().tidy(bounds, null, Calls.asCall(action));
+          }
+          committed = true;
+        }
+      } finally {
+        endHidden(bounds, committed);
+      }
+    }
+  }
+
+  private void endHidden(Bounds bounds, boolean committed) {
+    mode = Mode.AUTO;
+    stream = null;
+    onLink(
+        bounds,
+        link -> {
+          if (!committed) {
+            link.connection().rollback();
+          }
+          link.connection().setAutoCommit(true);
+        });
+  }
+
+  /** Clears the way for a call that open rows would be in the way of. */
+  public void drainStream(Deadline deadline) {
+    if (stream != null) {
+      stream.drain(deadline);
+    }
+  }
+}
