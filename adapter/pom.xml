@@ -56,5 +56,28 @@
 
   <build>
     <finalName>sluice-adapter</finalName>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-forwarders</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${project.basedir}/src/build/java/GenerateForwarders.java</argument>
+                <argument>${project.build.directory}/generated-sources/jdbc</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/jdbc</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

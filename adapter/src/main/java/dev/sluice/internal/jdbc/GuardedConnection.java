@@ -1,0 +1,473 @@
+package dev.sluice.internal.jdbc;
+
+import dev.sluice.TxOptions;
+import dev.sluice.internal.driver.Dialect;
+import dev.sluice.internal.driver.JdbcAction;
+import dev.sluice.internal.driver.Link;
+import dev.sluice.internal.driver.SessionState.Property;
+import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.driver.StatementCache.Preparer;
+import dev.sluice.internal.pool.Bounds;
+import dev.sluice.internal.pool.Calls;
+import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Lease;
+import dev.sluice.internal.pool.Purpose;
+import dev.sluice.internal.pool.Ticket;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.SQLClientInfoException;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A handle on a lease, or a narrower scope inside one: a call, rows, a Tx or raw JDBC on a Conn.
+ */
+public final class GuardedConnection extends ForwardingConnection {
+  private final Purpose purpose;
+  private final Bounds bounds;
+  private @Nullable JdbcAction onRelease;
+  private boolean committed;
+
+  /** Takes this handle's statements while the server has moved it to another managed connection. */
+  private @Nullable GuardedConnection standIn;
+
+  /** Creates a handle. It is a {@link Borrowing.Opener}. */
+  public GuardedConnection(Lease lease, @Nullable Ticket ticket, Purpose purpose, Bounds bounds) {
+    super(lease, ticket);
+    this.purpose = purpose;
+    this.bounds = bounds;
+  }
+
+  private GuardedConnection(GuardedConnection parent, Purpose purpose, Bounds bounds) {
+    super(parent);
+    this.purpose = purpose;
+    this.bounds = bounds;
+  }
+
+  /** Opens a scope on the same session, which ends no later than this one. */
+  public GuardedConnection open(Purpose why, Bounds within, Deadline deadline) throws SQLException {
+    return locked(deadline, () -> new GuardedConnection(this, why, within));
+  }
+
+  public Lease lease() {
+    return lease;
+  }
+
+  public Dialect dialect() throws SQLException {
+    return lease.link().dialect();
+  }
+
+  @Override
+  Connection delegate() throws SQLException {
+    checkOpen();
+    lease.touch();
+    return lease.link().connection();
+  }
+
+  @Override
+  GuardedConnection connection() {
+    return this;
+  }
+
+  @Override
+  protected Bounds bounds() {
+    return bounds;
+  }
+
+  @Override
+  protected String noun() {
+    return purpose.noun();
+  }
+
+  /** Runs {@code action} when this scope ends, however it ends, after its statements. */
+  public void onRelease(JdbcAction action) {
+    onRelease = action;
+  }
+
+  @Override
+  protected void release() throws SQLException {
+    try {
+      if (onRelease != null) {
+        onRelease.run();
+      }
+    } finally {
+      lease.transaction().handleClosing(this, committed);
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    super.close();
+    if (standIn != null) {
+      standIn.close();
+    }
+  }
+
+  @Override
+  public boolean isClosed() {
+    return hasEnded();
+  }
+
+  @Override
+  public void abort(Executor executor) {
+    Link link = lease.workingLink();
+    if (!hasEnded() && link != null) {
+      link.markBroken();
+      executor.execute(
+          () -> {
+            link.abort();
+            lease.revoke("it was aborted", true);
+          });
+    }
+  }
+
+  @Override
+  public boolean isValid(int seconds) throws SQLException {
+    if (seconds < 0) {
+      throw new SQLException("The timeout of isValid must not be negative");
+    }
+    try {
+      ping(bounds.start().atMost(TimeUnit.SECONDS.toNanos(seconds)));
+      return true;
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  /** Throws unless the database answers. */
+  public void ping(Deadline deadline) throws SQLException {
+    act(
+        deadline,
+        () -> {
+          lease.transaction().drainStream(deadline);
+          lease.calls().ping(deadline);
+        });
+  }
+
+  private void act(Deadline deadline, JdbcAction action) throws SQLException {
+    locked(deadline, Calls.asCall(action));
+  }
+
+  // Statements
+
+  /** Returns where a new statement belongs. A Conn is one session, so it never follows a move. */
+  private GuardedConnection target() throws SQLException {
+    Lease other = purpose == Purpose.JDBC ? movedTo() : null;
+    if (other == null) {
+      return this;
+    }
+    checkOpen();
+    other.lock();
+    try {
+      if (standIn == null || standIn.hasEnded()) {
+        other.link();
+        standIn = new GuardedConnection(other, null, purpose, bounds);
+      }
+      return standIn;
+    } finally {
+      other.unlock();
+    }
+  }
+
+  private interface Creator<S> {
+    S create(GuardedConnection owner, Connection driver) throws SQLException;
+  }
+
+  private <S> S create(Creator<S> creator) throws SQLException {
+    GuardedConnection owner = target();
+    Deadline deadline = bounds.start();
+    return owner.locked(
+        deadline,
+        () ->
+            owner
+                .lease
+                .calls()
+                .call(deadline, null, () -> creator.create(owner, owner.delegate())));
+  }
+
+  /** Prepares through the link's cache. {@code variant} is as for {@link StatementCache#take}. */
+  public GuardedPreparedStatement prepare(
+      Deadline deadline, String sql, @Nullable Object variant, Preparer preparer)
+      throws SQLException {
+    enter(deadline);
+    try {
+      return new GuardedPreparedStatement(
+          this, lease.calls().prepare(deadline, sql, variant, preparer));
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  private PreparedStatement prepare(String sql, @Nullable Object variant, Preparer preparer)
+      throws SQLException {
+    return target().prepare(bounds.start(), sql, variant, preparer);
+  }
+
+  @Override
+  public Statement createStatement() throws SQLException {
+    return create((owner, driver) -> new GuardedStatement(owner, driver.createStatement()));
+  }
+
+  @Override
+  public Statement createStatement(int type, int concurrency) throws SQLException {
+    return create(
+        (owner, driver) -> new GuardedStatement(owner, driver.createStatement(type, concurrency)));
+  }
+
+  @Override
+  public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
+    return create(
+        (owner, driver) ->
+            new GuardedStatement(owner, driver.createStatement(type, concurrency, holdability)));
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql) throws SQLException {
+    return prepare(sql, null, Connection::prepareStatement);
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
+    return prepare(sql, keys, (driver, text) -> driver.prepareStatement(text, keys));
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql, int[] keyColumns) throws SQLException {
+    return prepare(
+        sql,
+        Arrays.toString(keyColumns),
+        (driver, text) -> driver.prepareStatement(text, keyColumns));
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql, String @Nullable [] keyColumns)
+      throws SQLException {
+    Object variant = keyColumns == null ? "no keys" : Arrays.asList(keyColumns.clone());
+    return prepare(sql, variant, (driver, text) -> driver.prepareStatement(text, keyColumns));
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql, int type, int concurrency)
+      throws SQLException {
+    return prepare(
+        sql,
+        List.of(type, concurrency),
+        (driver, text) -> driver.prepareStatement(text, type, concurrency));
+  }
+
+  @Override
+  public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
+      throws SQLException {
+    return prepare(
+        sql,
+        List.of(type, concurrency, holdability),
+        (driver, text) -> driver.prepareStatement(text, type, concurrency, holdability));
+  }
+
+  @Override
+  public CallableStatement prepareCall(String sql) throws SQLException {
+    return create(
+        (owner, driver) -> new GuardedCallableStatement(owner, sql, driver.prepareCall(sql)));
+  }
+
+  @Override
+  public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
+    return create(
+        (owner, driver) ->
+            new GuardedCallableStatement(owner, sql, driver.prepareCall(sql, type, concurrency)));
+  }
+
+  @Override
+  public CallableStatement prepareCall(String sql, int type, int concurrency, int holdability)
+      throws SQLException {
+    return create(
+        (owner, driver) ->
+            new GuardedCallableStatement(
+                owner, sql, driver.prepareCall(sql, type, concurrency, holdability)));
+  }
+
+  @Override
+  public DatabaseMetaData getMetaData() throws SQLException {
+    return new Part.Catalog(this, super.getMetaData());
+  }
+
+  // Transactions
+
+  /** Begins a Tx that is this scope's. If that fails, the scope is for the caller to close. */
+  public void begin(TxOptions options, Deadline deadline) throws SQLException {
+    act(deadline, () -> lease.transaction().begin(this, options, bounds, deadline));
+  }
+
+  /** Commits this scope's Tx, and ends the scope whatever the result. */
+  public void commitAndEnd(Deadline deadline) throws SQLException {
+    // Without the deadline: one that is over must still end the Tx.
+    act(
+        Deadline.NONE,
+        () -> {
+          try {
+            endChildren("its Tx has ended");
+            lease.transaction().commit(this, deadline);
+            committed = true;
+          } finally {
+            end(committed ? "it was committed" : "its commit failed");
+          }
+        });
+  }
+
+  @Override
+  public boolean getAutoCommit() throws SQLException {
+    checkOpen();
+    return lease.transaction().isAutoCommit() && movedTo() == null;
+  }
+
+  @Override
+  public void setAutoCommit(boolean on) throws SQLException {
+    GuardedConnection owner = target();
+    Deadline deadline = bounds.start();
+    owner.act(deadline, () -> owner.lease.transaction().setAutoCommit(owner, on, deadline));
+  }
+
+  @Override
+  public void commit() throws SQLException {
+    act(Deadline.NONE, () -> lease.transaction().commit(this, bounds.start()));
+  }
+
+  @Override
+  public void rollback() throws SQLException {
+    GuardedConnection owner = target();
+    owner.act(Deadline.NONE, () -> owner.lease.transaction().rollback(owner));
+  }
+
+  @Override
+  public Savepoint setSavepoint() throws SQLException {
+    return read(() -> delegate().setSavepoint());
+  }
+
+  @Override
+  public Savepoint setSavepoint(String name) throws SQLException {
+    return read(() -> delegate().setSavepoint(name));
+  }
+
+  @Override
+  public void rollback(Savepoint savepoint) throws SQLException {
+    run(bounds.start(), SqlTraits.ROLLBACK_TO, Calls.asCall(() -> delegate().rollback(savepoint)));
+  }
+
+  @Override
+  public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+    read(Calls.asCall(() -> delegate().releaseSavepoint(savepoint)));
+  }
+
+  // State that the next borrower must not get
+
+  private void change(Property property, JdbcAction action) throws SQLException {
+    Deadline deadline = bounds.start();
+    act(
+        deadline,
+        () -> {
+          lease.transaction().drainStream(deadline);
+          lease
+              .calls()
+              .act(
+                  deadline,
+                  () -> {
+                    lease.link().session().willChange(property);
+                    action.run();
+                  });
+        });
+  }
+
+  @Override
+  public void setTransactionIsolation(int level) throws SQLException {
+    if (!lease.transaction().hasStarted()) {
+      change(Property.ISOLATION, () -> delegate().setTransactionIsolation(level));
+    } else if (level != getTransactionIsolation()) {
+      // H2 would commit the work so far.
+      throw lease
+          .pool()
+          .failure(
+              "the isolation level cannot change once a transaction has run a statement. Set it before the first.",
+              "25001");
+    }
+  }
+
+  @Override
+  public void setReadOnly(boolean readOnly) throws SQLException {
+    if (readOnly != isReadOnly()) {
+      change(Property.READ_ONLY, () -> delegate().setReadOnly(readOnly));
+    }
+  }
+
+  @Override
+  public void setCatalog(String catalog) throws SQLException {
+    change(Property.CATALOG, () -> delegate().setCatalog(catalog));
+  }
+
+  @Override
+  public void setSchema(String schema) throws SQLException {
+    change(Property.SCHEMA, () -> delegate().setSchema(schema));
+  }
+
+  @Override
+  public void setHoldability(int holdability) throws SQLException {
+    change(Property.HOLDABILITY, () -> delegate().setHoldability(holdability));
+  }
+
+  @Override
+  public Map<String, Class<?>> getTypeMap() throws SQLException {
+    Map<String, Class<?>> drivers = super.getTypeMap();
+    return drivers == null ? new HashMap<>() : new HashMap<>(drivers);
+  }
+
+  @Override
+  public void setTypeMap(Map<String, Class<?>> map) throws SQLException {
+    change(Property.TYPE_MAP, () -> delegate().setTypeMap(map));
+  }
+
+  @Override
+  public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
+    // Not as a call, which would put its own timeout back afterwards.
+    act(
+        Deadline.NONE,
+        () -> {
+          lease.link().session().willChange(Property.NETWORK_TIMEOUT);
+          super.setNetworkTimeout(executor, millis);
+        });
+  }
+
+  @Override
+  public void setClientInfo(String name, String value) throws SQLClientInfoException {
+    changeClientInfo(() -> delegate().setClientInfo(name, value));
+  }
+
+  @Override
+  public void setClientInfo(Properties properties) throws SQLClientInfoException {
+    changeClientInfo(() -> delegate().setClientInfo(properties));
+  }
+
+  private void changeClientInfo(JdbcAction action) throws SQLClientInfoException {
+    try {
+      change(Property.CLIENT_INFO, action);
+    } catch (SQLException e) {
+      throw e instanceof SQLClientInfoException own
+          ? own
+          : new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return lease.pool().prefix() + noun() + (hasEnded() ? ", closed" : "");
+  }
+}

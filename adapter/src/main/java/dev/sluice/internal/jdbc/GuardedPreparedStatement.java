@@ -1,0 +1,138 @@
+package dev.sluice.internal.jdbc;
+
+import dev.sluice.internal.driver.Link;
+import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.driver.StatementCache;
+import dev.sluice.internal.pool.Deadline;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A prepared statement. When it closes it goes back to the link's cache, as good as new. */
+public class GuardedPreparedStatement extends ForwardingPreparedStatement {
+  private static final int UNCHANGED = -1;
+
+  /** Work on the driver's own statement. */
+  @FunctionalInterface
+  public interface Execution<T> {
+    T run(PreparedStatement driver) throws SQLException;
+  }
+
+  private final StatementCache.@Nullable Entry entry;
+  private final Thread opener = Thread.currentThread();
+  private boolean spoiled;
+  private boolean batched;
+  private boolean resultUnread;
+  private int usualFetchSize = UNCHANGED;
+  private int usualMaxRows = UNCHANGED;
+
+  GuardedPreparedStatement(GuardedConnection connection, StatementCache.Entry entry) {
+    super(connection, entry.statement());
+    this.entry = entry;
+  }
+
+  /** Creates one that is never cached. */
+  GuardedPreparedStatement(GuardedConnection connection, Statement driver) {
+    super(connection, driver);
+    entry = null;
+  }
+
+  @Override
+  PreparedStatement delegate() throws SQLException {
+    checkOpen();
+    return (PreparedStatement) driver;
+  }
+
+  @Override
+  public SqlTraits ownTraits() {
+    return Objects.requireNonNull(entry).traits();
+  }
+
+  @Override
+  final boolean mayHaveNewColumns() {
+    return entry != null && entry.mayHaveNewColumns();
+  }
+
+  /** Binds and runs it in one step, under a deadline that began before the borrow. */
+  public final <T> T run(Deadline deadline, Execution<T> execution) throws SQLException {
+    return execute(deadline, null, () -> execution.run((PreparedStatement) driver));
+  }
+
+  @Override
+  final void spoil() {
+    spoiled = true;
+  }
+
+  @Override
+  public final boolean execute() throws SQLException {
+    resultUnread = super.execute();
+    return resultUnread;
+  }
+
+  @Override
+  public final @Nullable ResultSet getResultSet() throws SQLException {
+    resultUnread = false;
+    return super.getResultSet();
+  }
+
+  @Override
+  public final void addBatch() throws SQLException {
+    batched = true;
+    super.addBatch();
+  }
+
+  @Override
+  public final void setFetchSize(int rows) throws SQLException {
+    if (usualFetchSize == UNCHANGED) {
+      usualFetchSize = getFetchSize();
+    }
+    super.setFetchSize(rows);
+  }
+
+  @Override
+  public final void setMaxRows(int rows) throws SQLException {
+    if (usualMaxRows == UNCHANGED) {
+      usualMaxRows = getMaxRows();
+    }
+    delegate().setMaxRows(rows);
+  }
+
+  @Override
+  protected final void release() {
+    Link link = lease.workingLink();
+    if (entry == null || link == null) {
+      super.release();
+      return;
+    }
+    // Closed from another thread, it may still be getting a parameter from its opener.
+    link.statements()
+        .giveBack(
+            entry,
+            !spoiled
+                && !resultUnread
+                && opener == Thread.currentThread()
+                && renew(entry.statement()));
+  }
+
+  private boolean renew(PreparedStatement statement) {
+    try {
+      statement.clearParameters();
+      statement.clearWarnings();
+      if (batched) {
+        statement.clearBatch();
+      }
+      if (usualFetchSize != UNCHANGED) {
+        statement.setFetchSize(usualFetchSize);
+      }
+      if (usualMaxRows != UNCHANGED) {
+        statement.setMaxRows(usualMaxRows);
+      }
+      return true;
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package dev.sluice.internal.jdbc;
+
+import dev.sluice.internal.driver.JdbcAction;
+import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.pool.Bounds;
+import dev.sluice.internal.pool.Calls;
+import dev.sluice.internal.pool.Deadline;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A result set. Without a deadline, reading it takes no lock and allocates nothing. */
+public final class GuardedResultSet extends ForwardingResultSet {
+  private final GuardedConnection connection;
+  private final @Nullable GuardedStatement statement;
+  private final ResultSet driver;
+
+  /** Whether a move may have to wait for the database under a deadline. */
+  private final boolean bounded;
+
+  private final boolean findsOwnColumns;
+  private @Nullable Map<String, Integer> columns;
+  private boolean exhausted;
+
+  GuardedResultSet(Guard parent, @Nullable GuardedStatement statement, ResultSet driver) {
+    super(parent);
+    this.connection = parent.connection();
+    this.statement = statement;
+    this.driver = driver;
+    bounded = statement != null && connection.bounds() != Bounds.NONE;
+    findsOwnColumns = statement != null && statement.mayHaveNewColumns();
+  }
+
+  @Override
+  public ResultSet delegate() throws SQLException {
+    checkOpen();
+    return driver;
+  }
+
+  boolean wraps(ResultSet rows) {
+    return driver == rows;
+  }
+
+  @Override
+  GuardedConnection connection() {
+    return connection;
+  }
+
+  @Override
+  protected Bounds bounds() {
+    return connection.bounds();
+  }
+
+  @Override
+  protected String noun() {
+    return "result set";
+  }
+
+  @Override
+  public boolean next() throws SQLException {
+    return next(bounded ? bounds().start() : Deadline.NONE);
+  }
+
+  /** Moves on under a deadline of the caller's. */
+  public boolean next(Deadline deadline) throws SQLException {
+    boolean more;
+    if (deadline != Deadline.NONE && statement != null) {
+      Statement running = statement.driver;
+      more = locked(deadline, () -> lease.calls().call(deadline, running, driver::next));
+    } else {
+      checkOpen();
+      lease.touch();
+      try {
+        more = driver.next();
+      } catch (SQLException e) {
+        throw failed(e);
+      }
+    }
+    if (!more) {
+      exhausted = true;
+    }
+    return more;
+  }
+
+  /** H2 keeps a prepared statement's labels from its first result, whatever DDL has done since. */
+  @Override
+  public int findColumn(String label) throws SQLException {
+    if (findsOwnColumns && label != null) {
+      if (columns == null) {
+        columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        ResultSetMetaData metaData = delegate().getMetaData();
+        for (int column = metaData.getColumnCount(); column > 0; column--) {
+          columns.put(metaData.getColumnLabel(column), column);
+        }
+      }
+      Integer column = columns.get(label);
+      if (column != null) {
+        return column;
+      }
+      if (!label.contains(".")) {
+        throw new SQLException("Column \"" + label + "\" not found", "42S22");
+      }
+    }
+    return delegate().findColumn(label);
+  }
+
+  @Override
+  public @Nullable Statement getStatement() throws SQLException {
+    checkOpen();
+    return statement;
+  }
+
+  @Override
+  public void insertRow() throws SQLException {
+    write(driver::insertRow);
+  }
+
+  @Override
+  public void updateRow() throws SQLException {
+    write(driver::updateRow);
+  }
+
+  @Override
+  public void deleteRow() throws SQLException {
+    write(driver::deleteRow);
+  }
+
+  private void write(JdbcAction action) throws SQLException {
+    run(bounds().start(), SqlTraits.WRITE, Calls.asCall(action));
+  }
+
+  @Override
+  public boolean isClosed() throws SQLException {
+    return hasEnded() || driver.isClosed();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    super.close();
+    if (statement != null) {
+      statement.resultClosed();
+    }
+  }
+
+  @Override
+  protected void release() {
+    try {
+      if (lease.workingLink() == null) {
+        return;
+      }
+      if (!exhausted && statement != null && statement.streams) {
+        // MariaDB reads all the rest before it closes.
+        lease.calls().tidy(bounds(), statement.driver, Calls.asCall(driver::close));
+      } else {
+        driver.close();
+      }
+    } catch (SQLException e) {
+      // Nobody wants the rest, but the link and the transaction must hear of it.
+      lease.calls().note(e);
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package dev.sluice.internal.jdbc;
+
+import dev.sluice.internal.driver.JdbcCall;
+import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.pool.Bounds;
+import dev.sluice.internal.pool.Deadline;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement. Its query timeout is Sluice's own deadline and never reaches the driver: H2's would
+ * outlive the statement, and PostgreSQL's hangs on a silent network.
+ */
+class GuardedStatement extends ForwardingStatement {
+  private static final Logger LOG = Logger.getLogger("dev.sluice");
+
+  private final GuardedConnection connection;
+  final Statement driver;
+  private int queryTimeoutSeconds;
+  private @Nullable SqlTraits batch;
+  private @Nullable GuardedResultSet current;
+  private boolean closeOnCompletion;
+
+  /** Whether it has run for this user. Until then, a cached one holds the last user's results. */
+  private boolean executed;
+
+  /** Whether its rows may come from the database as they are read. */
+  boolean streams;
+
+  GuardedStatement(GuardedConnection connection, Statement driver) {
+    super(connection);
+    this.connection = connection;
+    this.driver = driver;
+  }
+
+  @Override
+  Statement delegate() throws SQLException {
+    checkOpen();
+    return driver;
+  }
+
+  @Override
+  final GuardedConnection connection() {
+    return connection;
+  }
+
+  @Override
+  protected final Bounds bounds() {
+    return connection.bounds();
+  }
+
+  @Override
+  protected final String noun() {
+    return "statement";
+  }
+
+  /** Returns the deadline of one execution, or of one move through its rows. */
+  final Deadline deadline() {
+    return bounds().start().atMost(TimeUnit.SECONDS.toNanos(queryTimeoutSeconds));
+  }
+
+  /** Returns the traits of what runs when no SQL is passed. */
+  SqlTraits ownTraits() {
+    SqlTraits traits = batch == null ? SqlTraits.WRITE : batch;
+    batch = null;
+    return traits;
+  }
+
+  /** Returns whether its driver may find columns by labels that DDL has outdated. */
+  boolean mayHaveNewColumns() {
+    return false;
+  }
+
+  @Override
+  final <T> T execute(@Nullable String sql, JdbcCall<T> work) throws SQLException {
+    return execute(deadline(), sql, work);
+  }
+
+  final <T> T execute(Deadline deadline, @Nullable String sql, JdbcCall<T> work)
+      throws SQLException {
+    enter(deadline);
+    boolean done = false;
+    try {
+      current = null;
+      endChildren("its statement was run again");
+      SqlTraits traits = sql == null ? ownTraits() : connection.dialect().scan(sql);
+      T result = lease.calls().statement(deadline, traits, driver, work);
+      executed = true;
+      done = !lease.calls().wasStopped();
+      return result;
+    } finally {
+      if (!done) {
+        spoil();
+      }
+      lease.unlock();
+    }
+  }
+
+  @Override
+  public final GuardedResultSet adopt(ResultSet rows) throws SQLException {
+    enter(Deadline.NONE);
+    try {
+      if (current == null || current.hasEnded() || !current.wraps(rows)) {
+        current = new GuardedResultSet(this, this, rows);
+      }
+      return current;
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  /** Notes a change that the cache cannot undo. */
+  @Override
+  void spoil() {}
+
+  @Override
+  final <T> T expose(java.sql.Wrapper own, Class<T> type) throws SQLException {
+    spoil();
+    return super.expose(own, type);
+  }
+
+  @Override
+  protected void release() {
+    try {
+      if (lease.workingLink() != null) {
+        driver.close();
+      }
+    } catch (SQLException e) {
+      // Its work is done, and an error here could make the caller repeat it.
+      LOG.log(Level.FINE, "A statement failed as it closed", e);
+      lease.calls().note(e);
+    }
+  }
+
+  final void resultClosed() throws SQLException {
+    if (closeOnCompletion && !hasChildren()) {
+      close();
+    }
+  }
+
+  @Override
+  public final boolean isClosed() {
+    return hasEnded();
+  }
+
+  @Override
+  public final Connection getConnection() throws SQLException {
+    checkOpen();
+    return connection;
+  }
+
+  @Override
+  public final void cancel() throws SQLException {
+    lease.calls().cancel(delegate());
+  }
+
+  @Override
+  public final int getQueryTimeout() throws SQLException {
+    checkOpen();
+    return queryTimeoutSeconds;
+  }
+
+  @Override
+  public final void setQueryTimeout(int seconds) throws SQLException {
+    checkOpen();
+    if (seconds < 0) {
+      throw new SQLException("A query timeout must not be negative");
+    }
+    queryTimeoutSeconds = seconds;
+  }
+
+  @Override
+  public void setFetchSize(int rows) throws SQLException {
+    delegate().setFetchSize(rows);
+    streams = rows != 0;
+  }
+
+  @Override
+  public final void closeOnCompletion() throws SQLException {
+    checkOpen();
+    closeOnCompletion = true;
+  }
+
+  @Override
+  public final boolean isCloseOnCompletion() throws SQLException {
+    checkOpen();
+    return closeOnCompletion;
+  }
+
+  @Override
+  public final void addBatch(String sql) throws SQLException {
+    super.addBatch(sql);
+    spoil();
+    SqlTraits traits = connection.dialect().scan(sql);
+    batch = batch == null ? traits : batch.and(traits);
+  }
+
+  @Override
+  public @Nullable ResultSet getResultSet() throws SQLException {
+    checkOpen();
+    return executed ? super.getResultSet() : null;
+  }
+
+  @Override
+  public final int getUpdateCount() throws SQLException {
+    checkOpen();
+    return executed ? super.getUpdateCount() : -1;
+  }
+
+  @Override
+  public final long getLargeUpdateCount() throws SQLException {
+    checkOpen();
+    return executed ? super.getLargeUpdateCount() : -1;
+  }
+
+  @Override
+  public final ResultSet getGeneratedKeys() throws SQLException {
+    checkOpen();
+    if (!executed) {
+      throw new SQLException("There are no generated keys before the statement has run");
+    }
+    return super.getGeneratedKeys();
+  }
+
+  @Override
+  public final String toString() {
+    return lease.pool().prefix() + noun();
+  }
+}

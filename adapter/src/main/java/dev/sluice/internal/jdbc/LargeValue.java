@@ -1,0 +1,89 @@
+package dev.sluice.internal.jdbc;
+
+import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Lease;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An array or large object that runs statements of its own on the connection. It lasts as long as
+ * the lease and not the handle, since an ORM closes its handle and then reads on in the
+ * transaction.
+ */
+final class LargeValue implements InvocationHandler {
+  private final GuardedConnection owner;
+  private final Object driver;
+
+  private LargeValue(GuardedConnection owner, Object driver) {
+    this.owner = owner;
+    this.driver = driver;
+  }
+
+  /** Wraps {@code value} if it needs it. Other drivers' values stay as they are, for casts. */
+  static Object guard(GuardedConnection owner, Object value) throws SQLException {
+    Class<?> type =
+        value instanceof Array
+            ? Array.class
+            : value instanceof Blob ? Blob.class : value instanceof Clob ? Clob.class : null;
+    if (type == null || !owner.dialect().lobsUseSession()) {
+      return value;
+    }
+    return Proxy.newProxyInstance(
+        LargeValue.class.getClassLoader(), new Class<?>[] {type}, new LargeValue(owner, value));
+  }
+
+  /** Returns the driver's own value for one that {@link #guard} wrapped, and any other as it is. */
+  @SuppressWarnings("unchecked") // The proxy has no interface that the driver's value lacks.
+  static <T extends @Nullable Object> T bare(T value) {
+    return value instanceof Proxy && Proxy.getInvocationHandler(value) instanceof LargeValue guarded
+        ? (T) guarded.driver
+        : value;
+  }
+
+  @Override
+  public @Nullable Object invoke(
+      Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws SQLException {
+    Lease lease = owner.lease();
+    switch (method.getName()) {
+      case "equals" -> {
+        return arguments != null && arguments[0] == proxy;
+      }
+      case "hashCode" -> {
+        return System.identityHashCode(proxy);
+      }
+      case "toString" -> {
+        return driver.toString();
+      }
+      default -> {}
+    }
+    Deadline deadline = owner.bounds().start();
+    lease.lock(deadline);
+    try {
+      if (method.getName().equals("free") && lease.workingLink() == null) {
+        return null;
+      }
+      lease.link();
+      Object result =
+          lease.calls().statement(deadline, SqlTraits.READ, null, () -> call(method, arguments));
+      return result instanceof ResultSet rows ? owner.adopt(rows) : result;
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  private Object call(Method method, @Nullable Object @Nullable [] arguments) throws SQLException {
+    try {
+      return method.invoke(driver, arguments);
+    } catch (ReflectiveOperationException e) {
+      throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.sluice.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ParameterMetaData;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+
+/** Metadata, which has no close of its own and so ends with its connection handle. */
+abstract class Part implements java.sql.Wrapper {
+  private final GuardedConnection owner;
+
+  Part(GuardedConnection owner) {
+    this.owner = owner;
+  }
+
+  abstract java.sql.Wrapper delegate() throws SQLException;
+
+  final GuardedConnection owner() {
+    return owner;
+  }
+
+  /** Returns {@code driver} unless the connection handle is closed. */
+  final <T> T ifOpen(T driver) throws SQLException {
+    owner.checkOpen();
+    return driver;
+  }
+
+  @Override
+  public final <T> T unwrap(Class<T> type) throws SQLException {
+    return type.isInstance(this) ? type.cast(this) : owner.expose(delegate(), type);
+  }
+
+  @Override
+  public final boolean isWrapperFor(Class<?> type) throws SQLException {
+    return type.isInstance(this) || type.isInstance(delegate()) || delegate().isWrapperFor(type);
+  }
+
+  /** Of the database. */
+  static final class Catalog extends ForwardingDatabaseMetaData {
+    private final DatabaseMetaData driver;
+
+    Catalog(GuardedConnection owner, DatabaseMetaData driver) {
+      super(owner);
+      this.driver = driver;
+    }
+
+    @Override
+    DatabaseMetaData delegate() throws SQLException {
+      return ifOpen(driver);
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+      return ifOpen(owner());
+    }
+
+    @Override
+    public int getDriverMajorVersion() {
+      return driver.getDriverMajorVersion();
+    }
+
+    @Override
+    public int getDriverMinorVersion() {
+      return driver.getDriverMinorVersion();
+    }
+  }
+
+  /** Of a result. */
+  static final class Columns extends ForwardingResultSetMetaData {
+    private final ResultSetMetaData driver;
+
+    Columns(GuardedConnection owner, ResultSetMetaData driver) {
+      super(owner);
+      this.driver = driver;
+    }
+
+    @Override
+    ResultSetMetaData delegate() throws SQLException {
+      return ifOpen(driver);
+    }
+  }
+
+  /** Of a statement's parameters. */
+  static final class Parameters extends ForwardingParameterMetaData {
+    private final ParameterMetaData driver;
+
+    Parameters(GuardedConnection owner, ParameterMetaData driver) {
+      super(owner);
+      this.driver = driver;
+    }
+
+    @Override
+    ParameterMetaData delegate() throws SQLException {
+      return ifOpen(driver);
+    }
+  }
+}
