@@ -1,0 +1,201 @@
+package dev.sluice.internal.sql;
+
+import dev.sluice.Cancellation;
+import dev.sluice.Conn;
+import dev.sluice.Database;
+import dev.sluice.DatabaseException;
+import dev.sluice.Limits;
+import dev.sluice.Stats;
+import dev.sluice.internal.driver.Credentials;
+import dev.sluice.internal.jdbc.GuardedConnection;
+import dev.sluice.internal.pool.Borrowing;
+import dev.sluice.internal.pool.Bounds;
+import dev.sluice.internal.pool.Calls;
+import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Pool;
+import dev.sluice.internal.pool.Purpose;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@link Database} over a {@link Lender}. It has no fields, so that a subclass can be serialized.
+ */
+public abstract class AbstractDatabase extends TransactableVerbs implements Database {
+  protected AbstractDatabase() {}
+
+  protected abstract Lender lender();
+
+  @Override
+  final Origin origin() {
+    return lender();
+  }
+
+  @Override
+  Bounds bounds() {
+    return Bounds.NONE;
+  }
+
+  private Pool pool() {
+    try {
+      return lender().pool();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public final Conn conn() {
+    return hold(Purpose.CONN, (connection, deadline) -> new ConnHandle(connection, bounds()));
+  }
+
+  /** One dead link says little of the database, and none of the caller's SQL has been sent. */
+  @Override
+  public final void ping() {
+    try {
+      super.ping();
+    } catch (DatabaseException e) {
+      if (!Calls.NO_ANSWER.equals(e.sqlState())) {
+        throw e;
+      }
+      super.ping();
+    }
+  }
+
+  @Override
+  public final Connection getConnection() throws SQLException {
+    return connect(null);
+  }
+
+  @Override
+  public final Connection getConnection(@Nullable String user, @Nullable String password)
+      throws SQLException {
+    return connect(
+        user == null ? null : new Credentials(user, Objects.requireNonNullElse(password, "")));
+  }
+
+  private Connection connect(@Nullable Credentials login) throws SQLException {
+    Lender lender = lender();
+    Pool pool = lender.pool();
+    Bounds bounds = bounds();
+    Deadline deadline = bounds.start().atMost(TimeUnit.SECONDS.toNanos(pool.loginTimeoutSeconds()));
+    return Borrowing.borrow(
+        pool, lender, login, Purpose.JDBC, bounds, deadline, GuardedConnection::new);
+  }
+
+  @Override
+  public final String name() {
+    return pool().name();
+  }
+
+  @Override
+  public final Stats stats() {
+    return pool().stats();
+  }
+
+  @Override
+  public final Limits limits() {
+    return pool().limits();
+  }
+
+  @Override
+  public final void setMaxOpenConns(int n) {
+    pool().setMaxOpen(n);
+  }
+
+  @Override
+  public final void setMaxIdleConns(int n) {
+    pool().setMaxIdle(n);
+  }
+
+  @Override
+  public final void setConnMaxIdleTime(Duration d) {
+    pool().setMaxIdleTime(d);
+  }
+
+  @Override
+  public final void setConnMaxLifetime(Duration d) {
+    pool().setMaxLifetime(d);
+  }
+
+  @Override
+  public final int getLoginTimeout() throws SQLException {
+    return lender().pool().loginTimeoutSeconds();
+  }
+
+  @Override
+  public final void setLoginTimeout(int seconds) throws SQLException {
+    lender().pool().setLoginTimeoutSeconds(seconds);
+  }
+
+  /** Returns null: Sluice logs through {@link #getParentLogger}. */
+  @Override
+  public final @Nullable PrintWriter getLogWriter() {
+    return null;
+  }
+
+  @Override
+  public final void setLogWriter(@Nullable PrintWriter unused) {}
+
+  @Override
+  public final Logger getParentLogger() {
+    return Logger.getLogger("dev.sluice");
+  }
+
+  @Override
+  public final <T> T unwrap(Class<T> type) throws SQLException {
+    if (!isWrapperFor(type)) {
+      throw new SQLException(
+          prefix()
+              + "a Database is no "
+              + type.getName()
+              + ". To reach the driver, unwrap a connection.");
+    }
+    return type.cast(this);
+  }
+
+  @Override
+  public final boolean isWrapperFor(Class<?> type) {
+    return type.isInstance(this);
+  }
+
+  @Override
+  final AbstractDatabase within(Bounds other) {
+    return new View(lender(), other);
+  }
+
+  @Override
+  public final Database withTimeout(Duration perCall) {
+    return within(bounds().withTimeout(perCall));
+  }
+
+  @Override
+  public final Database with(Cancellation cancellation) {
+    return within(bounds().with(cancellation));
+  }
+
+  private static final class View extends AbstractDatabase {
+    private final Lender lender;
+    private final Bounds bounds;
+
+    View(Lender lender, Bounds bounds) {
+      this.lender = lender;
+      this.bounds = bounds;
+    }
+
+    @Override
+    protected Lender lender() {
+      return lender;
+    }
+
+    @Override
+    Bounds bounds() {
+      return bounds;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.sluice.internal.sql;
+
+import dev.sluice.TxOptions;
+import dev.sluice.internal.driver.Dialect;
+import dev.sluice.internal.jdbc.GuardedConnection;
+import dev.sluice.internal.jdbc.GuardedPreparedStatement;
+import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Transaction;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one statement for many rows of arguments, so that all are stored or none. */
+final class Batch {
+  /** Rows sent at once, which bounds the driver's memory. */
+  private static final int CHUNK = 1000;
+
+  private Batch() {}
+
+  /** Runs in the current transaction, or else in one of its own. The caller holds the lock. */
+  static long[] run(
+      GuardedConnection connection,
+      Deadline deadline,
+      String sql,
+      Iterator<@Nullable Object[]> rows)
+      throws SQLException {
+    Transaction transaction = connection.lease().transaction();
+    transaction.checkContext();
+    boolean ownTransaction =
+        transaction.isAutoCommit() && !connection.lease().link().session().mayHaveRawTransaction();
+    if (ownTransaction) {
+      connection.begin(TxOptions.DEFAULT, deadline);
+    }
+    GuardedPreparedStatement statement = Verbs.prepare(connection, deadline, sql);
+    LongStream.Builder counts = LongStream.builder();
+    try {
+      while (rows.hasNext()) {
+        // Gathered first, since the caller's iterator may itself use the connection.
+        List<@Nullable Object[]> chunk = new ArrayList<>();
+        while (chunk.size() < CHUNK && rows.hasNext()) {
+          @Nullable Object[] row = rows.next();
+          // An iterator may hand out one array again and again.
+          chunk.add(row == null ? new Object[] {null} : row.clone());
+        }
+        for (int count :
+            statement.run(deadline, driver -> send(connection.dialect(), driver, chunk))) {
+          counts.add(count);
+        }
+      }
+    } catch (SQLException | RuntimeException e) {
+      // H2 and MariaDB would commit the rows that got through.
+      transaction.doom(
+          e instanceof SQLException failure ? failure : new SQLException(e.toString(), e));
+      throw e;
+    }
+    if (ownTransaction) {
+      connection.commitAndEnd(deadline);
+    }
+    return counts.build().toArray();
+  }
+
+  private static int[] send(
+      Dialect dialect, PreparedStatement driver, List<@Nullable Object[]> chunk)
+      throws SQLException {
+    for (@Nullable Object[] row : chunk) {
+      // Else a short row would silently take the rest of its values from the row before.
+      driver.clearParameters();
+      Arguments.bind(dialect, driver, row);
+      driver.addBatch();
+    }
+    return driver.executeBatch();
+  }
+}

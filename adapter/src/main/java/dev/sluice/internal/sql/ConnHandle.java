@@ -1,0 +1,61 @@
+package dev.sluice.internal.sql;
+
+import dev.sluice.Cancellation;
+import dev.sluice.Conn;
+import dev.sluice.JdbcWork;
+import dev.sluice.internal.jdbc.GuardedConnection;
+import dev.sluice.internal.pool.Bounds;
+import dev.sluice.internal.pool.Purpose;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** A dedicated connection. */
+final class ConnHandle extends TransactableVerbs implements Conn {
+  private final Origin.Pinned origin;
+  private final Bounds bounds;
+
+  ConnHandle(GuardedConnection session, Bounds bounds) {
+    this.origin = new Origin.Pinned(session);
+    this.bounds = bounds;
+  }
+
+  @Override
+  Origin origin() {
+    return origin;
+  }
+
+  @Override
+  Bounds bounds() {
+    return bounds;
+  }
+
+  @Override
+  public <T extends @Nullable Object> T raw(JdbcWork<T> work) {
+    return call(Purpose.JDBC, (connection, deadline) -> work.run(connection));
+  }
+
+  @Override
+  public void close() {
+    try {
+      origin.session().close();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  ConnHandle within(Bounds other) {
+    return new ConnHandle(origin.session(), other);
+  }
+
+  @Override
+  public Conn withTimeout(Duration perCall) {
+    return within(bounds.withTimeout(perCall));
+  }
+
+  @Override
+  public Conn with(Cancellation cancellation) {
+    return within(bounds.with(cancellation));
+  }
+}

@@ -1,0 +1,253 @@
+package dev.sluice.internal.sql;
+
+import dev.sluice.Column;
+import dev.sluice.DatabaseException;
+import dev.sluice.Row;
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.jdbc.GuardedResultSet;
+import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Pool;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.time.DateTimeException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The current row of a result set, or of a copy of its remaining rows. */
+class Cursor implements Row {
+  /** A result does not fit what the caller asked for. */
+  static final class Mismatch extends DatabaseException {
+    private static final long serialVersionUID = 1L;
+
+    Mismatch(String message, @Nullable Throwable cause) {
+      super(message, "22000", cause, false);
+    }
+  }
+
+  /** One value of a copied row, and the driver's text for it. */
+  private record Cell(@Nullable Object value, @Nullable String text) {}
+
+  private final Pool pool;
+  private final GuardedResultSet rows;
+  private final Deadline deadline;
+  private final String[] labels;
+  private @Nullable List<Column> columns;
+  private @Nullable Map<String, Integer> byLabel;
+  private boolean onRow;
+
+  /** Null while the rows come from the driver. Its head is the current row, if there is one. */
+  private @Nullable Deque<Cell[]> copy;
+
+  Cursor(Pool pool, GuardedResultSet rows, Deadline deadline) throws SQLException {
+    this.pool = pool;
+    this.rows = rows;
+    this.deadline = deadline;
+    ResultSetMetaData metaData = rows.delegate().getMetaData();
+    labels = new String[metaData.getColumnCount()];
+    for (int i = 0; i < labels.length; i++) {
+      labels[i] = metaData.getColumnLabel(i + 1);
+    }
+  }
+
+  final String prefix() {
+    return pool.prefix();
+  }
+
+  final String[] labels() {
+    return labels;
+  }
+
+  /** Moves on under the deadline of the call that made it. */
+  final boolean advance() throws SQLException {
+    return advance(deadline);
+  }
+
+  final boolean advance(Deadline within) throws SQLException {
+    boolean wasOnRow = onRow;
+    onRow = false;
+    if (copy == null) {
+      onRow = rows.next(within);
+    } else {
+      if (wasOnRow) {
+        copy.poll();
+      }
+      onRow = !copy.isEmpty();
+    }
+    return onRow;
+  }
+
+  /** Copies the remaining rows, as far as they can be read, and closes the result set. */
+  final void copyRest(Deadline within) throws SQLException {
+    Deque<Cell[]> rest = new ArrayDeque<>();
+    try (rows) {
+      describe();
+      if (onRow) {
+        rest.add(copyRow());
+      }
+      while (rows.next(within)) {
+        rest.add(copyRow());
+      }
+    } finally {
+      onRow &= !rest.isEmpty();
+      copy = rest;
+    }
+  }
+
+  private Cell[] copyRow() throws SQLException {
+    Cell[] cells = new Cell[labels.length];
+    for (int column = 1; column <= cells.length; column++) {
+      Object value = value(column);
+      cells[column - 1] =
+          new Cell(
+              value,
+              value instanceof String text
+                  ? text
+                  : value == null || value instanceof byte[] ? null : text(column));
+    }
+    return cells;
+  }
+
+  private @Nullable Object value(int column) throws SQLException {
+    return copy != null ? copy.getFirst()[column - 1].value : Values.read(rows.delegate(), column);
+  }
+
+  private @Nullable String text(int column) throws SQLException {
+    return copy != null ? copy.getFirst()[column - 1].text : rows.delegate().getString(column);
+  }
+
+  /** Throws if the rows can no longer be read. */
+  void checkOpen() throws SQLException {
+    rows.checkOpen();
+  }
+
+  @Override
+  @SuppressWarnings({
+    "unchecked",
+    "NullAway"
+  }) // A primitive type's value is its box, and NULL is null.
+  public final <T> T get(int column, Class<T> type) {
+    try {
+      checkOpen();
+      if (!onRow) {
+        throw new Mismatch(prefix() + "there is no current row. Call next() first.", null);
+      }
+      if (column < 1 || column > labels.length) {
+        throw new Mismatch(
+            prefix()
+                + "there is no column "
+                + column
+                + ". They count from 1, and are "
+                + Arrays.toString(labels)
+                + ".",
+            null);
+      }
+      Object value = value(column);
+      if (value == null && type.isPrimitive()) {
+        throw mismatch(
+            column,
+            "is NULL, which " + type + " cannot hold. Use its boxed type, or coalesce.",
+            null);
+      }
+      return value == null || Values.isExactly(value, type)
+          ? (T) value
+          : (T) convert(value, column, type);
+    } catch (SQLException e) {
+      throw Failures.api(prefix(), rows.failed(e));
+    }
+  }
+
+  private Object convert(Object value, int column, Class<?> type) {
+    try {
+      Object converted = Values.convert(value, type, () -> text(column));
+      if (converted == null && copy == null && !Values.isScalar(type)) {
+        converted = rows.getObject(column, type);
+      }
+      if (converted == null) {
+        throw mismatch(
+            column,
+            "cannot be read as "
+                + type.getTypeName()
+                + ". Use a scalar type that fits it, a record, or a RowMapper.",
+            null);
+      }
+      return converted;
+    } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
+      // Without the cause, which may quote the value.
+      throw mismatch(
+          column, "has a value that does not fit " + type.getTypeName() + " exactly.", null);
+    } catch (SQLException e) {
+      throw mismatch(column, "cannot be read as " + type.getTypeName() + ": " + e.getMessage(), e);
+    }
+  }
+
+  final Mismatch mismatch(int column, String problem, @Nullable Throwable cause) {
+    return new Mismatch(prefix() + "column \"" + labels[column - 1] + "\" " + problem, cause);
+  }
+
+  @Override
+  public final <T> T get(String label, Class<T> type) {
+    if (byLabel == null) {
+      byLabel = new HashMap<>();
+    }
+    return get(byLabel.computeIfAbsent(label, name -> find(name, "")), type);
+  }
+
+  /** Returns the one column that {@code name} means. {@code use} ends the sentence of a failure. */
+  final int find(String name, String use) {
+    int[] found = matching(label -> label.equals(name));
+    if (found.length == 0) {
+      found = matching(label -> plain(label).equals(plain(name)));
+    }
+    if (found.length != 1) {
+      throw new Mismatch(
+          "%sthere is %s column \"%s\"%s. The columns are %s: give one that label with AS."
+              .formatted(
+                  prefix(),
+                  found.length == 0 ? "no" : "more than one",
+                  name,
+                  use,
+                  Arrays.toString(labels)),
+          null);
+    }
+    return found[0] + 1;
+  }
+
+  private int[] matching(Predicate<String> test) {
+    return IntStream.range(0, labels.length).filter(i -> test.test(labels[i])).toArray();
+  }
+
+  private static String plain(String name) {
+    return name.replace("_", "").toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public final List<Column> columns() {
+    try {
+      checkOpen();
+      return describe();
+    } catch (SQLException e) {
+      throw Failures.api(prefix(), e);
+    }
+  }
+
+  private List<Column> describe() throws SQLException {
+    if (columns == null) {
+      ResultSetMetaData metaData = rows.delegate().getMetaData();
+      Column[] described = new Column[labels.length];
+      for (int i = 0; i < labels.length; i++) {
+        described[i] =
+            new Column(labels[i], metaData.getColumnType(i + 1), metaData.getColumnTypeName(i + 1));
+      }
+      columns = List.of(described);
+    }
+    return columns;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.sluice.internal.sql;
+
+import dev.sluice.Rows;
+import dev.sluice.internal.driver.Dialect;
+import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.jdbc.GuardedConnection;
+import dev.sluice.internal.jdbc.GuardedPreparedStatement;
+import dev.sluice.internal.jdbc.GuardedResultSet;
+import dev.sluice.internal.pool.Bounds;
+import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Transaction;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The result of {@code query}: a cursor that holds its connection until its rows end. */
+final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
+  private static final int FETCH_SIZE = 1000;
+
+  private final GuardedConnection connection;
+  private final Bounds bounds;
+  private final boolean writes;
+  private boolean complete;
+  private boolean failed;
+
+  /**
+   * What went wrong while another statement had the rest copied. Its reader meets it at the end.
+   */
+  private @Nullable SQLException pending;
+
+  private RowStream(
+      GuardedConnection connection, GuardedResultSet rows, Bounds bounds, boolean writes)
+      throws SQLException {
+    super(connection.lease().pool(), rows, Deadline.NONE);
+    this.connection = connection;
+    this.bounds = bounds;
+    this.writes = writes;
+  }
+
+  /** Runs the query. The caller holds the lock, and closes {@code connection} if this fails. */
+  static RowStream open(
+      GuardedConnection connection,
+      Bounds bounds,
+      Deadline deadline,
+      String sql,
+      @Nullable Object @Nullable [] args,
+      Consumer<RowStream> onEnd)
+      throws SQLException {
+    Transaction transaction = connection.lease().transaction();
+    Dialect dialect = connection.dialect();
+    GuardedPreparedStatement statement = Verbs.prepare(connection, deadline, sql);
+    boolean writes = !statement.ownTraits().kind().isRead();
+    // Elsewhere a write commits as it runs, and a failure of that must not wait at the end of
+    // unread rows.
+    boolean streams = !writes || dialect.streamsOnlyInTransaction();
+    if (streams) {
+      statement.setFetchSize(FETCH_SIZE);
+    }
+    transaction.beforeStream(statement.ownTraits(), deadline);
+    try {
+      ResultSet result =
+          statement.run(
+              deadline,
+              driver -> {
+                Arguments.bind(dialect, driver, args);
+                return streams ? dialect.stream(driver::executeQuery) : driver.executeQuery();
+              });
+      RowStream rows = new RowStream(connection, statement.adopt(result), bounds, writes);
+      transaction.streamOpened(rows);
+      connection.onRelease(
+          () -> {
+            onEnd.accept(rows);
+            rows.finish(bounds.start());
+          });
+      return rows;
+    } catch (SQLException | RuntimeException | Error e) {
+      transaction.streamFailed(bounds);
+      throw e;
+    }
+  }
+
+  @Override
+  void checkOpen() throws SQLException {
+    connection.checkOpen();
+  }
+
+  @Override
+  public boolean next() {
+    if (complete) {
+      return false;
+    }
+    try {
+      checkOpen();
+      Deadline deadline = bounds.start();
+      deadline.checkWithInterrupt(connection.lease().pool());
+      if (advance(deadline)) {
+        return true;
+      }
+      if (pending != null) {
+        throw takePending();
+      }
+      connection.end("its last row has been read");
+      complete = true;
+      return false;
+    } catch (SQLException e) {
+      failed = true;
+      try {
+        connection.end("it failed");
+      } catch (SQLException also) {
+        e.addSuppressed(also);
+      }
+      throw Failures.api(prefix(), e);
+    }
+  }
+
+  private SQLException takePending() {
+    SQLException failure = Objects.requireNonNull(pending);
+    pending = null;
+    return failure;
+  }
+
+  @Override
+  public void drain(Deadline deadline) {
+    try {
+      try {
+        copyRest(deadline);
+      } catch (SQLException e) {
+        failed = true;
+        pending = e;
+      }
+      connection.lease().transaction().endStream(this, !failed, writes, bounds, deadline);
+    } catch (SQLException e) {
+      pending = e;
+    }
+  }
+
+  private void finish(Deadline deadline) throws SQLException {
+    try {
+      connection.lease().transaction().endStream(this, !failed, writes, bounds, deadline);
+    } catch (SQLException e) {
+      pending = e;
+    }
+    // A read has lost nothing.
+    if (pending != null && writes) {
+      throw takePending();
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw Failures.api(prefix(), e);
+    }
+  }
+}

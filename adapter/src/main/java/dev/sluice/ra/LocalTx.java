@@ -1,0 +1,48 @@
+package dev.sluice.ra;
+
+import dev.sluice.internal.pool.Enlistment;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.LocalTransaction;
+import jakarta.resource.spi.LocalTransactionException;
+import java.sql.SQLException;
+
+/** A managed connection's local transaction, as the server drives it. */
+final class LocalTx implements LocalTransaction {
+  private final SluiceManagedConnection connection;
+
+  LocalTx(SluiceManagedConnection connection) {
+    this.connection = connection;
+  }
+
+  @Override
+  public void begin() throws ResourceException {
+    try {
+      connection.slot().enlist(null);
+    } catch (SQLException e) {
+      throw new LocalTransactionException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void commit() throws ResourceException {
+    Enlistment enlistment = connection.enlistment();
+    if (enlistment == null) {
+      throw new LocalTransactionException(
+          connection.pool().prefix()
+              + "the server has already cleaned this transaction up, so nothing of it is stored.");
+    }
+    try {
+      enlistment.commit();
+    } catch (SQLException e) {
+      throw new LocalTransactionException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void rollback() {
+    Enlistment enlistment = connection.enlistment();
+    if (enlistment != null) {
+      enlistment.rollback();
+    }
+  }
+}

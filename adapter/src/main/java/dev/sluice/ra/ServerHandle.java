@@ -1,0 +1,57 @@
+package dev.sluice.ra;
+
+import dev.sluice.internal.driver.Credentials;
+import dev.sluice.internal.pool.Slot;
+import dev.sluice.internal.pool.Ticket;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The handle that the server counts. Callers' handles stand on it. Not final: TomEE subclasses it.
+ */
+public class ServerHandle extends Ticket implements ConnectionHandle {
+  private static final Logger LOG = Logger.getLogger("dev.sluice");
+
+  // Changed by the server, on the thread that is about to use the handle.
+  private SluiceManagedConnection connection;
+  private Slot slot;
+
+  ServerHandle(
+      SluiceManagedConnection connection,
+      Slot slot,
+      @Nullable Credentials login,
+      boolean signedOn) {
+    super(slot, login, signedOn);
+    this.connection = connection;
+    this.slot = slot;
+  }
+
+  @Override
+  public ServerHandle serverHandle() {
+    return this;
+  }
+
+  void moveTo(SluiceManagedConnection other, Slot otherSlot) {
+    connection = other;
+    slot = otherSlot;
+  }
+
+  @Override
+  protected Slot slot() {
+    return slot;
+  }
+
+  @Override
+  protected void tellClosed() {
+    try {
+      connection.closed(this);
+    } catch (RuntimeException e) {
+      // The caller's work is done, and an error here could make it repeat a write.
+      LOG.log(
+          Level.WARNING,
+          connection.pool().prefix() + "the server failed to take a connection back",
+          e);
+    }
+  }
+}

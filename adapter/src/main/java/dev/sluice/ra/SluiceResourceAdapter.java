@@ -1,0 +1,103 @@
+package dev.sluice.ra;
+
+import dev.sluice.internal.pool.Pools;
+import dev.sluice.internal.pool.Scheduler;
+import jakarta.resource.NotSupportedException;
+import jakarta.resource.spi.ActivationSpec;
+import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.ResourceAdapter;
+import jakarta.resource.spi.ResourceAdapterInternalException;
+import jakarta.resource.spi.UnavailableException;
+import jakarta.resource.spi.endpoint.MessageEndpointFactory;
+import jakarta.resource.spi.work.Work;
+import jakarta.resource.spi.work.WorkException;
+import jakarta.resource.spi.work.WorkManager;
+import java.io.Serializable;
+import java.util.concurrent.RejectedExecutionException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/** The adapter. It takes its timer, workers and transaction registry from the server. */
+public final class SluiceResourceAdapter implements ResourceAdapter, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private transient volatile @Nullable Pools pools;
+
+  /** Called by the server. */
+  public SluiceResourceAdapter() {}
+
+  @Override
+  public void start(BootstrapContext context) throws ResourceAdapterInternalException {
+    try {
+      WorkManager workManager = context.getWorkManager();
+      Scheduler scheduler =
+          new Scheduler(context.createTimer(), task -> schedule(workManager, task));
+      Pools started =
+          new Pools(scheduler, context.getTransactionSynchronizationRegistry(), System::nanoTime);
+      started.start();
+      pools = started;
+    } catch (UnavailableException e) {
+      throw new ResourceAdapterInternalException("Sluice needs a timer from the server", e);
+    }
+  }
+
+  private static void schedule(WorkManager workManager, Runnable task) {
+    try {
+      workManager.scheduleWork(
+          new Work() {
+            @Override
+            public void run() {
+              task.run();
+            }
+
+            /** Each task is bounded by {@code connectTimeout}. */
+            @Override
+            public void release() {}
+          });
+    } catch (WorkException e) {
+      throw new RejectedExecutionException(e);
+    }
+  }
+
+  @Override
+  public void stop() {
+    Pools running = pools;
+    pools = null;
+    if (running != null) {
+      running.stop();
+    }
+  }
+
+  /** Returns null unless the adapter is running. */
+  @Nullable Pools pools() {
+    return pools;
+  }
+
+  @Override
+  public void endpointActivation(MessageEndpointFactory factory, ActivationSpec spec)
+      throws NotSupportedException {
+    throw new NotSupportedException("Sluice delivers no messages");
+  }
+
+  @Override
+  public void endpointDeactivation(MessageEndpointFactory factory, ActivationSpec spec) {}
+
+  /**
+   * Returns none: this is for inbound work, and pools recover through their managed connections.
+   */
+  @Override
+  public XAResource[] getXAResources(ActivationSpec[] specs) {
+    return new XAResource[0];
+  }
+
+  /** The adapter has no properties, so all are equal. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SluiceResourceAdapter;
+  }
+
+  @Override
+  public int hashCode() {
+    return SluiceResourceAdapter.class.getName().hashCode();
+  }
+}
