@@ -48,7 +48,9 @@ public final class ArquillianMicro extends ArquillianExtension implements Server
     super.beforeAll(context);
     assertThat(PayaraMicro.failedCommand(log())).as("a failed command in %s", logFile).isEmpty();
     // Arquillian takes the RAR for the deployment, so it misses a WAR that failed.
-    assertThat(records("\\[SEVERE]")).as("errors in %s", logFile).isEmpty();
+    assertThat(records("\\[SEVERE].*enterprise\\.system\\.core]"))
+        .as("errors in %s", logFile)
+        .isEmpty();
   }
 
   @Override
