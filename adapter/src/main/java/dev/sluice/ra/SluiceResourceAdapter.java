@@ -14,6 +14,7 @@ import jakarta.resource.spi.work.WorkException;
 import jakarta.resource.spi.work.WorkManager;
 import java.io.Serializable;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.LongSupplier;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +29,15 @@ public final class SluiceResourceAdapter implements ResourceAdapter, Serializabl
 
   @Override
   public void start(BootstrapContext context) throws ResourceAdapterInternalException {
+    start(context, System::nanoTime);
+  }
+
+  void start(BootstrapContext context, LongSupplier clock) throws ResourceAdapterInternalException {
     try {
       WorkManager workManager = context.getWorkManager();
       Scheduler scheduler =
           new Scheduler(context.createTimer(), task -> schedule(workManager, task));
-      Pools started =
-          new Pools(scheduler, context.getTransactionSynchronizationRegistry(), System::nanoTime);
+      Pools started = new Pools(scheduler, context.getTransactionSynchronizationRegistry(), clock);
       started.start();
       pools = started;
     } catch (UnavailableException e) {

@@ -31,7 +31,7 @@ public final class GuardedResultSet extends ForwardingResultSet {
     this.connection = parent.connection();
     this.statement = statement;
     this.driver = driver;
-    bounded = statement != null && connection.bounds() != Bounds.NONE;
+    bounded = statement != null && !connection.bounds().isNone();
     findsOwnColumns = statement != null && statement.mayHaveNewColumns();
   }
 

@@ -26,9 +26,13 @@ public record Bounds(long timeout, List<Cancellation> cancellations) {
         timeout, Stream.concat(cancellations.stream(), Stream.of(cancellation)).toList());
   }
 
+  public boolean isNone() {
+    return timeout == 0 && cancellations.isEmpty();
+  }
+
   /** Starts the clock for one call. */
   public Deadline start() {
-    if (timeout == 0 && cancellations.isEmpty()) {
+    if (isNone()) {
       return Deadline.NONE;
     }
     long left = timeout == 0 ? Deadline.NEVER : timeout;

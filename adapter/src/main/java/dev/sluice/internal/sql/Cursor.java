@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -166,7 +167,9 @@ class Cursor implements Row {
 
   private Object convert(Object value, int column, Class<?> type) {
     try {
-      Object converted = Values.convert(value, type, () -> text(column));
+      Object converted =
+          Values.convert(
+              value, type, () -> Objects.requireNonNullElseGet(text(column), value::toString));
       if (converted == null && copy == null && !Values.isScalar(type)) {
         converted = rows.getObject(column, type);
       }

@@ -133,7 +133,7 @@ final class Values {
    * @param text gives the driver's text for the value
    * @throws ArithmeticException or IllegalArgumentException, if this one value does not fit
    */
-  static @Nullable Object convert(Object value, Class<?> wanted, JdbcCall<@Nullable String> text)
+  static @Nullable Object convert(Object value, Class<?> wanted, JdbcCall<String> text)
       throws SQLException {
     Class<?> type = wanted.isPrimitive() ? BOXES.getOrDefault(wanted, wanted) : wanted;
     if (value instanceof WallClock time && type != String.class) {
@@ -163,7 +163,7 @@ final class Values {
         type != String.class && (value instanceof Number || value instanceof String)
             ? value.toString()
             : text.call();
-    return written == null ? null : parse(written, type);
+    return parse(written, type);
   }
 
   private static @Nullable Object parse(String text, Class<?> type) {
