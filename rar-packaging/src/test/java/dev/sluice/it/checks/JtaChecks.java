@@ -232,7 +232,10 @@ public class JtaChecks extends PoolChecks {
     assertThat(Notes.stored(other)).isEmpty();
   }
 
-  /** The server still counts the closed handle as the bean's, and enlists its connection. */
+  /**
+   * Payara still counts the closed handle as the bean's, and enlists its connection whoever holds
+   * it. While a stranger does, the bean's work may be refused, but the two must never mix.
+   */
   @Check
   public void aHandleClosedOnAnotherThreadDrawsNoStrangerIntoLaterTransactions() throws Exception {
     Session bean = Lookup.ejb(Session.class);
@@ -241,16 +244,19 @@ public class JtaChecks extends PoolChecks {
     try (Conn stranger = Worker.start(db::conn).result()) {
       bean.rolledBack(
           unused -> {
-            Notes.add(db, 1);
+            joinsOrSaysWhy(() -> Notes.add(db, 1));
             return onAnotherThread(() -> Notes.add(stranger, 2));
           });
-      bean.committed(unused -> Notes.add(db, 3));
-      assertThat(Notes.stored(stranger)).containsExactly(2, 3);
+      try (Tx strangers = stranger.begin()) {
+        Notes.add(strangers, 3);
+        bean.committed(unused -> onAnotherThread(() -> Notes.add(strangers, 4)));
+      }
+      assertThat(Notes.stored(stranger)).containsExactly(2);
     }
-    bean.rolledBack(unused -> Notes.add(db, 4));
-    bean.committed(unused -> Notes.add(db, 5));
+    bean.rolledBack(unused -> Notes.add(db, 5));
+    bean.committed(unused -> Notes.add(db, 6));
     bean.end();
-    assertThat(Notes.stored(db)).containsExactly(2, 3, 5);
+    assertThat(Notes.stored(db)).containsExactly(2, 6);
   }
 
   private static <T> T onAnotherThread(Callable<T> call) {

@@ -47,10 +47,11 @@ public class DiagnosisChecks extends PoolChecks {
   public void constantReconnectsGiveOneHintWhoseValueStopsThem() {
     Database db = db(CHURNING);
     bursts(db);
+    await().until(() -> !log.about(CHURNING, Level.INFO).isEmpty());
+    bursts(db);
+    await().during(Duration.ofMillis(300)).until(() -> log.about(CHURNING, Level.INFO).size() == 1);
     List<String> hints = log.about(CHURNING, Level.INFO);
-    assertThat(hints).hasSize(1);
-    Matcher advice =
-        Pattern.compile("(?s).*maxIdleConns(?:=| to | of )(\\d+).*").matcher(hints.get(0));
+    Matcher advice = Pattern.compile("(?s).*Set maxIdleConns to (\\d+).*").matcher(hints.get(0));
     assertThat(advice.matches()).as("a value in %s", hints).isTrue();
 
     db.setMaxIdleConns(Integer.parseInt(advice.group(1)));
@@ -70,16 +71,16 @@ public class DiagnosisChecks extends PoolChecks {
           Conn second = db.conn()) {
         assertThat(Notes.session(first)).isNotEqualTo(Notes.session(second));
         third = Worker.waitingFor(db, () -> Notes.session(db));
+        await()
+            .during(Duration.ofMillis(300))
+            .until(() -> log.about(CRAMPED, Level.WARNING).size() == 1);
       }
       third.result();
     }
-    await()
-        .untilAsserted(
-            () ->
-                assertThat(log.about(CRAMPED, Level.WARNING))
-                    .singleElement()
-                    .asString()
-                    .contains("maxOpenConns", "maximum"));
+    assertThat(log.about(CRAMPED, Level.WARNING))
+        .singleElement()
+        .asString()
+        .contains("maximum pool size (2)", "maxOpenConns (4)");
   }
 
   private static Conn borrowAndForget(Database db) {

@@ -23,7 +23,8 @@ public class MessageChecks extends PoolChecks {
   private static final Pool NO_DRIVER = Pool.of("nodriver", "jdbc:postgresql://127.0.0.1:1/bank");
   private static final Pool NO_CLASS = Pool.h2("noclass").with("driverClass", "org.h2.Drivel");
   private static final Pool NOT_JDBC = Pool.of("notjdbc", "h2:mem:bank");
-  private static final Pool NO_DATABASE = Pool.of("absent", "jdbc:h2:mem:elsewhere;IFEXISTS=TRUE");
+  private static final Pool NO_DATABASE =
+      Pool.of("absent", "jdbc:h2:mem:elsewhere;IFEXISTS=TRUE;DB_CLOSE_DELAY=-1");
   private static final Pool BAD_SETTING = Pool.h2("mistyped").with("connMaxLifetime", "30");
   private static final Pool WRONG_PASSWORD =
       Pool.of("lockedout", Pools.WIDE.properties().get("url"))
