@@ -96,6 +96,7 @@ final class SluiceManagedConnection implements ManagedConnection {
     return new Recovery(pool, signedOn.login);
   }
 
+  @SuppressWarnings("ReferenceEquality") // Comparing subjects is slower than reading one.
   private @Nullable Credentials login(@Nullable Subject subject) {
     SignedOn last = signedOn;
     if (last.subject != subject) {
@@ -133,9 +134,9 @@ final class SluiceManagedConnection implements ManagedConnection {
    * Evicts it if it is left over from before a change of properties: Payara destroys the busy ones,
    * and then puts them into the new pool. Anywhere else, an error event does more harm than good.
    */
-  boolean evictIfStale(SluiceManagedConnectionFactory current) {
+  boolean evictIfStale() {
     Slot known = slot;
-    if (known == null || (factory == current && !known.isDestroyed()) || known.isInUse()) {
+    if (known == null || (!factory.isReplaced() && !known.isDestroyed()) || known.isInUse()) {
       return false;
     }
     ConnectionEvent event =

@@ -64,6 +64,10 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
     return next == null ? this : next.current();
   }
 
+  boolean isReplaced() {
+    return successor != null;
+  }
+
   private void follow(SluiceManagedConnectionFactory other) {
     SluiceManagedConnectionFactory latest = current();
     if (other.serial > latest.serial) {
@@ -146,12 +150,10 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
 
   private boolean matches(SluiceManagedConnection connection) {
     SluiceManagedConnectionFactory maker = connection.factory();
-    if (maker != this) {
-      // The server's pool has entries of both, so the newer one has replaced the older.
-      follow(maker);
-      maker.follow(this);
-    }
-    return !connection.evictIfStale(current());
+    // If the server's pool has entries of two factories, the newer one has replaced the older.
+    follow(maker);
+    maker.follow(this);
+    return !connection.evictIfStale();
   }
 
   @Override

@@ -124,11 +124,12 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
       if (batched) {
         statement.clearBatch();
       }
-      if (usualFetchSize != UNCHANGED) {
-        statement.setFetchSize(usualFetchSize);
-      }
+      // In this order, since a fetch size may not exceed the row limit.
       if (usualMaxRows != UNCHANGED) {
         statement.setMaxRows(usualMaxRows);
+      }
+      if (usualFetchSize != UNCHANGED) {
+        statement.setFetchSize(usualFetchSize);
       }
       return true;
     } catch (SQLException e) {

@@ -2,13 +2,14 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.Stats;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 
 /** A pool's running totals, and the flight recorder's event for each thing counted. */
 final class Counters {
-  private final AtomicLongArray closed = new AtomicLongArray(Retirement.values().length);
+  private final Map<Retirement, Long> closed = new ConcurrentHashMap<>();
   private final AtomicLong dials = new AtomicLong();
   private final AtomicLong waits = new AtomicLong();
   private final AtomicLong waitNanos = new AtomicLong();
@@ -35,7 +36,7 @@ final class Counters {
   }
 
   void retired(String pool, Retirement reason) {
-    closed.incrementAndGet(reason.ordinal());
+    closed.merge(reason, 1L, Long::sum);
     Events.Retired event = new Events.Retired();
     event.pool = pool;
     event.reason = reason.name();
@@ -43,7 +44,7 @@ final class Counters {
   }
 
   long closed(Retirement reason) {
-    return closed.get(reason.ordinal());
+    return closed.getOrDefault(reason, 0L);
   }
 
   long dials() {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ final class DeadlockWatch {
   private static final Pattern PLUMBING =
       Pattern.compile(
           "(java|javax|jakarta|jdk|sun|com\\.sun|org\\.glassfish|fish\\.payara|org\\.jboss|org\\.wildfly|com\\.ibm|io\\.openliberty"
-              + "|org\\.apache\\.(catalina|geronimo|openejb)|dev\\.sluice\\.(internal|ra))\\..*");
+              + "|org\\.apache\\.(catalina|geronimo|openejb)|dev\\.sluice\\.(internal|ra))\\..*|.*\\$\\$Lambda.*");
 
   private final long now;
 
@@ -120,7 +121,11 @@ final class DeadlockWatch {
               .append("', with ")
               .append(Holders.limit(pool))
               .append(':');
-          leases.forEach(lease -> describe(text, lease));
+          leases.stream()
+              .collect(
+                  Collectors.groupingBy(
+                      lease -> lease.user, LinkedHashMap::new, Collectors.toList()))
+              .forEach((thread, held) -> describe(text, thread, held));
         });
     return text.append(
             """
@@ -135,9 +140,9 @@ final class DeadlockWatch {
         .toString();
   }
 
-  private void describe(StringBuilder text, Lease lease) {
-    text.append("\n  ").append(Holders.describe(lease, now));
-    Waiter waiter = waiting.get(lease.user);
+  private void describe(StringBuilder text, Thread thread, List<Lease> held) {
+    text.append("\n  ").append(Holders.describe(thread, held, now));
+    Waiter waiter = waiting.get(thread);
     if (waiter != null) {
       text.append(", and has waited ")
           .append(Durations.format(now - waiter.since()))
@@ -146,9 +151,11 @@ final class DeadlockWatch {
           .append('\'');
       frames(text, waiter.thread.getStackTrace());
     }
-    if (lease.borrowedAt != null) {
-      text.append("\n    It borrowed that connection");
-      frames(text, lease.borrowedAt.getStackTrace());
+    for (Lease lease : held) {
+      if (lease.borrowedAt != null) {
+        text.append("\n    It borrowed ").append(Holders.what(lease));
+        frames(text, lease.borrowedAt.getStackTrace());
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import dev.sluice.internal.config.Durations;
 import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Says who holds a pool's connections. It never quotes SQL, whose literals may be secret. */
@@ -47,12 +48,13 @@ final class Holders {
   }
 
   static String describe(Lease lease, long now) {
-    return "thread \""
-        + lease.user.getName()
-        + "\" has held "
-        + what(lease)
-        + " for "
-        + Durations.format(Math.max(0, now - lease.since));
+    return describe(lease.user, List.of(lease), now);
+  }
+
+  static String describe(Thread thread, List<Lease> held, long now) {
+    return held.stream()
+        .map(lease -> what(lease) + " for " + Durations.format(Math.max(0, now - lease.since)))
+        .collect(Collectors.joining(" and ", "thread \"" + thread.getName() + "\" has held ", ""));
   }
 
   static String what(Lease lease) {

@@ -118,8 +118,8 @@ final class Sessions {
   }
 
   private void adopt(Link late) {
-    lock.lock();
     boolean fits;
+    lock.lock();
     try {
       fits = room() >= 0;
     } finally {
