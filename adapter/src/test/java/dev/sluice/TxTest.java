@@ -1,0 +1,169 @@
+package dev.sluice;
+
+import static dev.sluice.ra.FakeServer.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.Savepoint;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class TxTest extends OnFakeServer {
+  private static final String EMPTY = "update account set balance = 0 where id = 1";
+
+  @Test
+  void onlyACommitStores() {
+    try (Tx tx = db.begin()) {
+      tx.exec(EMPTY);
+    }
+    assertThat(balance(1)).isEqualTo(100);
+    Tx tx = db.begin();
+    tx.exec(EMPTY);
+    tx.commit();
+    assertThat(balance(1)).isZero();
+    assertThatThrownBy(tx::commit)
+        .isInstanceOf(HandleClosedException.class)
+        .hasMessageContaining("was committed");
+    assertThatThrownBy(tx::rollback).isInstanceOf(HandleClosedException.class);
+  }
+
+  @Test
+  void inTransactionRollsBackAndPassesACheckedExceptionOn() {
+    IOException failure = new IOException();
+    assertThatThrownBy(
+            () ->
+                db.inTransaction(
+                    tx -> {
+                      tx.exec(EMPTY);
+                      throw failure;
+                    }))
+        .isSameAs(failure);
+    assertThat(balance(1)).isEqualTo(100);
+    long changed = db.inTransaction(tx -> tx.exec(EMPTY));
+    assertThat(changed).isOne();
+    assertThat(balance(1)).isZero();
+  }
+
+  @Test
+  void inTransactionDoesNotReportWorkAsDoneThatWasClosedAway() {
+    assertThatThrownBy(
+            () ->
+                db.inTransaction(
+                    tx -> {
+                      tx.exec(EMPTY);
+                      tx.close();
+                      return 0;
+                    }))
+        .isInstanceOf(HandleClosedException.class);
+  }
+
+  @Test
+  void aSavepointUndoesOnlyWhatCameAfter() {
+    try (Tx tx = db.begin()) {
+      tx.exec(EMPTY);
+      Savepoint savepoint = tx.savepoint();
+      tx.exec("delete from account");
+      tx.rollbackTo(savepoint);
+      tx.release(savepoint);
+      tx.commit();
+    }
+    assertThat(db.queryList("select balance from account order by id", int.class))
+        .containsExactly(0, 200);
+  }
+
+  @Test
+  void optionsHoldForTheTxAlone() {
+    String level =
+        "select isolation_level from information_schema.sessions where session_id = session_id()";
+    try (Conn conn = db.conn()) {
+      try (Tx tx = conn.begin(TxOptions.DEFAULT.withIsolation(Isolation.SERIALIZABLE).readOnly())) {
+        assertThat(tx.queryRow(level, String.class)).isEqualTo("SERIALIZABLE");
+        assertThatThrownBy(() -> tx.exec(EMPTY)).hasMessageContaining("read-only");
+        assertThatThrownBy(conn::begin).hasMessageContaining("already has an open transaction");
+      }
+      assertThat(conn.queryRow(level, String.class)).isEqualTo("READ COMMITTED");
+      conn.exec(EMPTY);
+    }
+    assertThat(balance(1)).isZero();
+  }
+
+  @Test
+  void nothingButTheTxCanCommitIt() {
+    try (Conn conn = db.conn();
+        Tx tx = conn.begin()) {
+      tx.exec(EMPTY);
+      assertThatThrownBy(() -> tx.exec("/* early */ COMMIT")).hasMessageContaining("half");
+      assertThatThrownBy(
+              () ->
+                  conn.raw(
+                      jdbc -> {
+                        jdbc.setAutoCommit(true);
+                        return 0;
+                      }))
+          .hasMessageContaining("open Tx");
+      assertThatThrownBy(
+              () ->
+                  conn.raw(
+                      jdbc -> {
+                        jdbc.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+                        return 0;
+                      }))
+          .hasMessageContaining("isolation level cannot change");
+    }
+    assertThat(balance(1)).isEqualTo(100);
+  }
+
+  @Test
+  void aSwallowedBatchFailureCannotBeCommitted() {
+    try (Tx tx = db.begin()) {
+      assertThatThrownBy(
+              () ->
+                  tx.batch(
+                      "insert into account(id) values (?)",
+                      List.of(new Object[] {7}, new Object[] {1})))
+          .isInstanceOf(DatabaseException.class);
+      assertThatThrownBy(tx::commit).hasMessageContaining("can only be rolled back");
+    }
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void cancellingRollsBackWithoutTheCallersHelp() {
+    Cancellation cancellation = Cancellation.create();
+    Tx tx = db.with(cancellation).begin();
+    tx.exec(EMPTY);
+    cancellation.cancel();
+    await().until(() -> db.stats().inUse() == 0);
+    assertThatThrownBy(tx::commit).isInstanceOf(CancelledException.class);
+    assertThat(balance(1)).isEqualTo(100);
+  }
+
+  @Test
+  void aWriteOnTheConnJustAfterACancelIsNotLostWithTheTx() {
+    Cancellation cancellation = Cancellation.create();
+    try (Conn conn = db.conn();
+        Tx tx = conn.with(cancellation).begin()) {
+      tx.exec(EMPTY);
+      cancellation.cancel();
+      conn.exec("update account set balance = 7 where id = 2");
+    }
+    assertThat(db.queryList("select balance from account order by id", int.class))
+        .containsExactly(100, 7);
+  }
+
+  @Test
+  void rawWorkLeftUncommittedIsRolledBack() {
+    try (Conn conn = db.conn()) {
+      conn.raw(
+          jdbc -> {
+            jdbc.setAutoCommit(false);
+            return jdbc.createStatement().executeUpdate(EMPTY);
+          });
+      conn.exec("update account set balance = 7 where id = 2");
+    }
+    assertThat(db.queryList("select balance from account order by id", int.class))
+        .containsExactly(100, 7);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.sluice.internal.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.DatabaseException;
+import dev.sluice.ra.PoolProperties;
+import java.beans.Introspector;
+import java.beans.PropertyDescriptor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.assertj.core.util.Throwables;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SettingsTest {
+  private static Settings with(String property, String value) {
+    Map<String, String> typed = new HashMap<>(Map.of("url", "jdbc:h2:mem:a"));
+    typed.put(property, value);
+    return Settings.parse(typed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "500ms,PT0.5S",
+    "30s,PT30S",
+    "'5 m',PT5M",
+    "1h30m,PT1H30M",
+    "' 1H 30M ',PT1H30M",
+    "pt30s,PT30S",
+    "1.5s,PT1.5S",
+    "2 minutes,PT2M",
+    "0,PT0S",
+    "'  ',PT60S"
+  })
+  void durationsAreReadAsTyped(String typed, Duration expected) {
+    assertThat(with("maxWait", typed).maxWait()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "maxWait,30,30s",
+    "maxWait,-5s,30s",
+    "maxWait,5 months,30s",
+    "maxWait,1m30,30s",
+    "maxWait,-PT5S,30s",
+    "maxIdleConns,-1,10",
+    "maxOpenConns,ten,10",
+    "xa,maybe,true or false",
+    "sessionReset,often,never",
+    "url,db:5432,jdbc:postgresql"
+  })
+  void aBadValueIsNamedBesideAGoodOne(String property, String value, String example) {
+    assertThatThrownBy(() -> with(property, value))
+        .isInstanceOf(DatabaseException.class)
+        .hasMessageContainingAll(property, '"' + value + '"', example);
+  }
+
+  @Test
+  void caseAndSpacesDoNotMatterExceptInThePassword() {
+    assertThat(with("xa", " TRUE\n").xa()).isTrue();
+    assertThat(with("url", " JDBC:PostgreSQL://db/Bank ").url())
+        .isEqualTo("jdbc:postgresql://db/Bank");
+    assertThat(with("password", " p ").password()).isEqualTo(" p ");
+    assertThat(with("driverProperties", "ssl = true; options=-c a=b\\;c\r\nx=;").driverProperties())
+        .isEqualTo(Map.of("ssl", "true", "options", "-c a=b;c", "x", ""));
+  }
+
+  @Test
+  void aBrokenDriverPropertyIsNotQuoted() {
+    assertThatThrownBy(() -> with("driverProperties", "sslpassword=ab;cdsecret"))
+        .hasMessageContaining("Entry 2")
+        .hasMessageNotContaining("cdsecret");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "jdbc:postgresql://db:5432/bank?user=a&password=s3cr3t",
+            "jdbc:postgresql://a:s3cr3t@db/bank", "jdbc:mysql://a:x@y/s3cr3t@db/bank",
+        "jdbc:h2:mem:bank;PASSWORD=s3cr3t;USER=a", "jdbc:oracle:thin:a/s3cr3t@db:1521/bank",
+            "jdbc:sqlserver://bank;password={x;s3cr3t}",
+        "jdbc:db2://db/bank:password=s3cr3t;", "jdbc:mariadb://db/bank?keyStorePassword=s3cr3t%21"
+      })
+  void aPasswordInTheUrlReachesNoNameOrFailure(String url) {
+    Settings settings = with("url", url);
+    SQLException failure =
+        new SQLException(
+            "cannot reach " + url, "08001", 7, new IOException("bad " + url.substring(5)));
+
+    SQLException clean = new Secrets(settings, "").scrub(failure);
+
+    assertThat(settings.name() + settings).contains("bank").doesNotContain("s3cr3t");
+    assertThat(Throwables.getStackTrace(clean))
+        .contains("cannot reach", "IOException")
+        .doesNotContain("s3cr3t");
+    assertThat(List.of(clean.getSQLState(), clean.getErrorCode())).isEqualTo(List.of("08001", 7));
+  }
+
+  @Test
+  void theDescriptorHasEachPropertyWithTheDefaultThatTheCodeUses() throws Exception {
+    String descriptor = Files.readString(Path.of("../rar-packaging/src/main/rar/META-INF/ra.xml"));
+    Map<String, String> defaults = new HashMap<>();
+    Pattern.compile(
+            "</description>\\s*<config-property-name>(\\w+)<.*\\s*<config-property-type>.*(?:\\s*<config-property-value>(.*)<)?")
+        .matcher(descriptor)
+        .results()
+        .forEach(
+            found -> defaults.put(found.group(1), Objects.requireNonNullElse(found.group(2), "")));
+    assertThat(
+            Introspector.getBeanInfo(PoolProperties.class, Object.class).getPropertyDescriptors())
+        .extracting(PropertyDescriptor::getName)
+        .containsExactlyInAnyOrderElementsOf(defaults.keySet());
+    defaults.put("url", "jdbc:h2:mem:a");
+    assertThat(Settings.parse(defaults)).isEqualTo(with("user", ""));
+  }
+}

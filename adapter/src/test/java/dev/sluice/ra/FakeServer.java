@@ -1,0 +1,141 @@
+package dev.sluice.ra;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.Database;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.work.Work;
+import jakarta.resource.spi.work.WorkManager;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Timer;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import org.awaitility.Awaitility;
+
+/**
+ * Just enough of an application server, over H2 in memory and a clock that tests move. Closing it
+ * checks that nothing is still in use, and that stopping the adapter leaves no session behind.
+ */
+public final class FakeServer implements AutoCloseable {
+  private static final AtomicInteger DATABASES = new AtomicInteger();
+
+  private final String url =
+      "jdbc:h2:mem:unit" + DATABASES.incrementAndGet() + ";DB_CLOSE_DELAY=-1";
+  private final AtomicLong clock = new AtomicLong();
+  private final ExecutorService workers = Executors.newCachedThreadPool();
+  private final SluiceResourceAdapter adapter = new SluiceResourceAdapter();
+  private final List<Database> databases = new ArrayList<>();
+
+  public FakeServer() {
+    WorkManager workManager =
+        stub(
+            WorkManager.class,
+            (method, args) -> {
+              workers.execute((Work) args[0]);
+              return null;
+            });
+    try {
+      adapter.start(
+          stub(
+              BootstrapContext.class,
+              (method, args) ->
+                  switch (method) {
+                    case "getWorkManager" -> workManager;
+                    case "createTimer" -> new Timer(true);
+                    default -> null;
+                  }),
+          clock::get);
+    } catch (ResourceException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static <T> T stub(Class<T> type, BiFunction<String, Object[], Object> answer) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, args) -> answer.apply(method.getName(), args)));
+  }
+
+  /** Returns a factory for this server's H2 database, with {@code name=value} properties on top. */
+  public SluiceManagedConnectionFactory factory(String... properties) {
+    SluiceManagedConnectionFactory factory = new SluiceManagedConnectionFactory();
+    factory.typed().putAll(Map.of("url", url, "user", "sa", "password", "hunter2!"));
+    for (String property : properties) {
+      String[] parts = property.split("=", 2);
+      factory.typed().put(parts[0], parts[1]);
+    }
+    try {
+      factory.setResourceAdapter(adapter);
+    } catch (ResourceException e) {
+      throw new IllegalStateException(e);
+    }
+    return factory;
+  }
+
+  public Database database(String... properties) {
+    return database(factory(properties), new FakePool());
+  }
+
+  Database database(SluiceManagedConnectionFactory factory, FakePool pool) {
+    Database database = (Database) factory.createConnectionFactory(pool);
+    databases.add(database);
+    return database;
+  }
+
+  public void advance(Duration time) {
+    clock.addAndGet(time.toNanos());
+  }
+
+  /** Opens a session that Sluice knows nothing of. */
+  public Connection outside() throws SQLException {
+    return DriverManager.getConnection(url, "sa", "hunter2!");
+  }
+
+  /** Returns how many sessions the database itself counts. */
+  public int sessions() throws SQLException {
+    try (Connection connection = outside();
+        Statement statement = connection.createStatement();
+        ResultSet count =
+            statement.executeQuery("select count(*) - 1 from information_schema.sessions")) {
+      count.next();
+      return count.getInt(1);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(databases)
+                      .allSatisfy(database -> assertThat(database.stats().inUse()).isZero()));
+    } finally {
+      adapter.stop();
+      workers.shutdown();
+    }
+    await().until(this::sessions, count -> count == 0);
+  }
+
+  public static org.awaitility.core.ConditionFactory await() {
+    return Awaitility.await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(5));
+  }
+}
