@@ -8,8 +8,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -134,20 +134,19 @@ public final class RunExample {
     try (BufferedReader output = server.inputReader();
         PrintWriter log = new PrintWriter(Files.newBufferedWriter(logFile, UTF_8), true)) {
       System.out.println("Starting Payara Micro...");
-      List<String> errors = new ArrayList<>();
+      Set<String> errors = new LinkedHashSet<>();
       boolean ready = false;
       for (String line = output.readLine(); line != null; line = output.readLine()) {
         log.println(line);
         if (ready) {
           System.out.println(line);
-        } else if (line.matches(
-            "(SEVERE|Caused by|Error|Exception).*|.*Boot Command .* failed.*")) {
+        } else if (line.matches(".*Boot Command \\S+ failed.*")) {
+          // Payara would carry on, and say that it is ready.
+          errors.add(line);
+          throw failure("The deployment failed.", errors, logFile);
+        } else if (line.matches("(SEVERE|Caused by|Error|Exception).*")) {
           errors.add(line);
         } else if (line.matches(".*Payara Micro .* ready in .*")) {
-          // Payara says that it is ready even after a failed deployment.
-          if (!errors.isEmpty()) {
-            throw failure("The deployment failed.", errors, logFile);
-          }
           System.out.println(WHAT_TO_TRY.formatted("http://" + HOST + ":" + port, logFile));
           ready = true;
         }
@@ -156,7 +155,7 @@ public final class RunExample {
     }
   }
 
-  private static IOException failure(String what, List<String> errors, Path logFile) {
+  private static IOException failure(String what, Set<String> errors, Path logFile) {
     return new IOException(
         String.join("\n", what, String.join("\n", errors), "The whole log is " + logFile));
   }

@@ -3,7 +3,7 @@
 export const WINDOW_MS = 30_000;
 
 const REASONS = ["maxIdleClosed", "maxIdleTimeClosed", "maxLifetimeClosed", "brokenClosed", "serverClosed"];
-const [LEFT, RIGHT, TOP, BOTTOM, DOTS, LABELS] = [46, 858, 12, 212, 230, 258];
+const [LEFT, RIGHT, TOP, BOTTOM, DOTS, LABELS] = [46, 848, 12, 212, 230, 258];
 
 function shape(name, attributes, text = "") {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -14,9 +14,10 @@ function shape(name, attributes, text = "") {
 
 export function draw(svg, samples) {
   const latest = samples.at(-1);
-  const peak = Math.max(8, ...samples.map((s) => s.open + s.waiting));
-  const step = Math.ceil((peak + 1) / 4);
-  const x = (time) => RIGHT - ((latest.time - time) / WINDOW_MS) * (RIGHT - LEFT);
+  const peak = Math.max(12, ...samples.map((s) => s.open + s.waiting));
+  const step = 4 * Math.ceil((peak + 1) / 16);
+  const span = Math.max(WINDOW_MS / 3, latest.time - samples[0].time);
+  const x = (time) => RIGHT - ((latest.time - time) / span) * (RIGHT - LEFT);
   const y = (count) => BOTTOM - (count / (4 * step)) * (BOTTOM - TOP);
   const points = (count) => samples.map((s) => `${x(s.time)},${y(count(s))}`);
   const area = (series, low, high) =>
@@ -27,9 +28,10 @@ export function draw(svg, samples) {
     shape("line", { x1: LEFT, x2: RIGHT, y1: y(i * step), y2: y(i * step) }),
     label(i * step, LEFT - 8, y(i * step) + 4),
   ]);
-  const limit = latest.maxOpen === 0 ? [] : [
-    shape("line", { class: "limit", x1: LEFT, x2: RIGHT, y1: y(latest.maxOpen), y2: y(latest.maxOpen) }),
-    label(`maxOpenConns ${latest.maxOpen}`, LEFT + 4, y(latest.maxOpen) - 5, "start"),
+  const capped = samples.slice(samples.findLastIndex((s) => s.maxOpen === 0) + 1);
+  const limit = capped.length === 0 ? [] : [
+    shape("polyline", { class: "limit", points: capped.map((s) => `${x(s.time)},${y(s.maxOpen)}`).join(" ") }),
+    label(`maxOpenConns ${latest.maxOpen}`, RIGHT - 4, y(latest.maxOpen) - 6),
   ];
   const closings = samples.slice(1).flatMap((sample, i) =>
     REASONS.filter((reason) => sample[reason] > samples[i][reason]).map((reason) => {
@@ -46,7 +48,7 @@ export function draw(svg, samples) {
     shape("polyline", { class: "open", points: points((s) => s.open).join(" ") }),
     ...closings,
     label("closed", LEFT - 8, DOTS + 4),
-    label(`${WINDOW_MS / 1000} s ago`, LEFT, LABELS, "start"),
+    label(`${Math.round(span / 1000)} s ago`, LEFT, LABELS, "start"),
     label("now", RIGHT, LABELS),
   );
 }

@@ -8,7 +8,7 @@ const LESSONS = {
   maxOpenConns: [3, "maxOpenConns is 3. The callers share three connections, and the rest wait above the dashed line."],
   maxIdleConns: [2, "maxIdleConns is 2. When the burst ends, two connections stay as spares and the rest close at once."],
   connMaxIdleTime: ["PT2S", "connMaxIdleTime is 2 s. When the burst ends, all connections stay idle. Two seconds later they close."],
-  connMaxLifetime: ["PT1S", "connMaxLifetime is 1 s. The pool stays full, but each connection is replaced every second: see the dots and the logins."],
+  connMaxLifetime: ["PT1S", "connMaxLifetime is 1 s. During the burst the pool stays full, but each connection is replaced every second: see the pink dots and the logins."],
 };
 
 const $ = (selector) => document.querySelector(selector);

@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jboss.arquillian.container.test.api.Deployment;
@@ -29,6 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The built WAR on the built RAR, as an HTTP client sees it. */
 class ExampleIT {
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final AtomicInteger PROVOKED_WARNINGS = new AtomicInteger();
   private static final String LIMITS =
       """
       {"maxOpenConns":8,"maxIdleConns":4,"connMaxIdleTime":"PT30S","connMaxLifetime":"PT5M"}
@@ -50,11 +53,14 @@ class ExampleIT {
   }
 
   @AfterEach
-  void noMoneyOrConnectionWasLostAndNothingOfOursWarned() {
+  void noMoneyOrConnectionWasLostAndNothingOfOursWarnedUnprovoked() {
     assertThat(bank.balances().stream().reduce(BigDecimal.ZERO, BigDecimal::add))
         .isEqualTo("3000.00");
     awaitStat("inUse", 0);
-    assertThat(SERVER.warningsOfOurs()).isEmpty();
+    await()
+        .atMost(PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .untilAsserted(() -> assertThat(SERVER.warningsOfOurs()).hasSize(PROVOKED_WARNINGS.get()));
   }
 
   @Test
@@ -213,7 +219,7 @@ class ExampleIT {
   }
 
   @Test
-  void readinessAndMetricsFollowThePool() {
+  void aFullPoolShowsInMetricsAndReadinessAndAnswers503() {
     putLimits(LIMITS.replace(":8", ":2").replace(":4", ":1")).object(200);
     List<CompletableFuture<Reply>> holders =
         IntStream.range(0, 5).mapToObj(i -> bank.send("POST", "hold", "")).toList();
@@ -225,8 +231,11 @@ class ExampleIT {
     assertThat(gauge("pending_requests", "")).isEqualTo(3);
     assertThat(gauge("max", "")).isEqualTo(2);
     assertThat(gauge("idle_max", "")).isEqualTo(1);
+    CompletableFuture<Reply> statement = bank.send("GET", "api/accounts/1/statement", "");
+    PROVOKED_WARNINGS.incrementAndGet();
     assertThat(bank.get("/health/ready").object(503).toString())
         .contains("\"bank\"", "DOWN", "DeadlineExceededException");
+    assertThat(statement.join().error(503)).contains("busy");
 
     holders.forEach(holder -> bank.send("DELETE", "hold", "").join());
     assertThat(holders).allMatch(holder -> holder.join().status() == 200);
@@ -253,6 +262,7 @@ class ExampleIT {
     putLimits(LIMITS.replace(":8", ":" + maxOpenConns)).object(200);
 
     Reply reply = bank.send("POST", "api/pool/deadlock", "").join();
+    PROVOKED_WARNINGS.incrementAndGet();
 
     assertThat(reply.object(200).getString("report")).contains("bank", "Drills.hoard");
   }
@@ -263,7 +273,7 @@ class ExampleIT {
 
   private void awaitStat(String name, int expected) {
     await()
-        .atMost(Duration.ofSeconds(30))
+        .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)
         .untilAsserted(() -> assertThat(bank.stats().getInt(name)).as(name).isEqualTo(expected));
   }

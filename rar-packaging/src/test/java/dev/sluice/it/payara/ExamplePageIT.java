@@ -24,6 +24,13 @@ import org.junit.jupiter.api.Test;
 class ExamplePageIT {
   private static final Pattern POSITIVE = Pattern.compile("^[1-9][0-9]*$");
 
+  // One script, as the page replaces the chart at each sample. An area's points run out and back.
+  private static final String RISES_SOMEWHERE =
+      """
+      series => [...document.querySelector(`#chart .${series}`).points]
+          .some((point, i, all) => point.y !== all.at(-1 - i).y)
+      """;
+
   private static ServerProcess server;
   private static Chromium chromium;
   private static BankClient bank;
@@ -87,10 +94,11 @@ class ExamplePageIT {
     showMe("connMaxLifetime");
     assertThat(stat("maxLifetimeClosed")).hasText(Pattern.compile("^[1-9][0-9]+$"));
     for (String series : List.of("open", "inUse", "idle", "waiting")) {
-      assertThat(page.locator("#chart ." + series).boundingBox().height).as(series).isPositive();
+      assertThat(page.evaluate(RISES_SOMEWHERE, series)).as(series).isEqualTo(true);
     }
-    screenshot("pool-page.png");
     awaitTheDrill();
+    assertThat(stat("inUse")).hasText("0");
+    screenshot("pool-page.png");
   }
 
   @Test

@@ -24,7 +24,7 @@ public class StatementReport {
    */
   public Statement of(long account) {
     // Sluice resets the session at close, so the next borrower never sees the table.
-    try (Conn conn = db.withTimeout(Duration.ofSeconds(10)).conn()) {
+    try (Conn conn = db.withTimeout(Duration.ofSeconds(5)).conn()) {
       BigDecimal opening =
           conn.queryOptional("select opening from account where id = ?", BigDecimal.class, account)
               .orElseThrow(() -> Refusal.unknownAccount(account));

@@ -7,8 +7,6 @@ import dev.sluice.DeadlineExceededException;
 import dev.sluice.PoolDeadlockException;
 import dev.sluice.PoolExhaustedException;
 import dev.sluice.example.bank.Refusal;
-import jakarta.ws.rs.NotFoundException;
-import jakarta.ws.rs.NotSupportedException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.core.Response.Status;
@@ -49,13 +47,11 @@ public class ErrorResponses implements ExceptionMapper<Exception> {
   }
 
   private static String causeOf(WebApplicationException e) {
-    if (e instanceof NotSupportedException) {
-      return "Send the body with Content-Type: application/json.";
-    }
-    if (e instanceof NotFoundException) {
-      return "There is nothing at this path.";
-    }
-    return e.getResponse().getStatusInfo().getReasonPhrase() + ".";
+    return switch (e.getResponse().getStatus()) {
+      case 404 -> "There is nothing at this path.";
+      case 415 -> "Send the body with Content-Type: application/json.";
+      default -> e.getResponse().getStatusInfo().getReasonPhrase() + ".";
+    };
   }
 
   private static boolean isBusy(DatabaseException e) {
