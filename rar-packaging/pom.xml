@@ -18,6 +18,7 @@
     <http.port>8080</http.port>
     <micro.skip>${skipTests}</micro.skip>
     <skipTests>false</skipTests>
+    <jmh.version>1.37</jmh.version>
     <example.war>${project.basedir}/../example-ear/war/target/bank.war</example.war>
     <example.ear>${project.basedir}/../example-ear/ear/target/bank.ear</example.ear>
   </properties>
@@ -114,7 +115,7 @@
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
-      <version>1.37</version>
+      <version>${jmh.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -122,6 +123,19 @@
   <build>
     <finalName>sluice</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- Appended, so that the lint profile keeps its processors. -->
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-rar-plugin</artifactId>
         <configuration>
