@@ -54,19 +54,20 @@ public class ChaosCases {
   @Case(on = Engine.POSTGRES, seconds = 300)
   public String noAcknowledgedTransferIsLostOrAppliedTwice(Site postgres) throws Exception {
     List<Bank> banks = List.of(new Bank(postgres), new Bank(postgres.partner()));
-    Random faults = new Random(1);
+    List<Fault> faults = List.of(Fault.values());
+    Random lengths = new Random(1);
     int struck = 0;
 
     Load.Step step = (id, random) -> banks.get(random.nextInt(2)).transfer(id, random);
     try (Load load = new Load(postgres, THREADS, step)) {
       Instant end = Instant.now().plus(LENGTH);
       while (Instant.now().isBefore(end) && !load.reached(Long.MAX_VALUE)) {
-        banks.get(struck % 2).suffer(Fault.values()[struck / 2 % Fault.values().length], faults);
+        banks.get(struck % 2).suffer(faults.get(struck / 2 % faults.size()), lengths);
         struck++;
       }
     }
 
-    assertThat(struck).as("faults").isGreaterThanOrEqualTo(2 * Fault.values().length);
+    assertThat(struck).as("faults").isGreaterThanOrEqualTo(2 * faults.size());
     return "%d faults; %s; %s".formatted(struck, banks.get(0).audit(), banks.get(1).audit());
   }
 
@@ -88,7 +89,7 @@ public class ChaosCases {
     }
 
     void transfer(long id, Random random) throws Exception {
-      Face face = Face.values()[random.nextInt(2)];
+      Face face = Face.alternating(id);
       int way = random.nextInt(3);
       Verdict verdict =
           way == 0 ? onHandle(face, id, random) : inJta(face.on(way == 1 ? local : xa), id, random);

@@ -14,6 +14,7 @@ import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.JdbcSession;
 import dev.sluice.it.databases.rig.Layout;
 import dev.sluice.it.databases.rig.Load;
+import dev.sluice.it.databases.rig.Link;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
@@ -77,18 +78,18 @@ public class CredentialCases {
   }
 
   @Case
-  public void usersWhoShareAPoolNeverShareASession(Site site, JdbcStateCases.Link link)
+  public void usersWhoShareAPoolNeverShareASession(Site site, Link link)
       throws Exception {
-    Database pool = site.pool(link.purpose);
+    Database pool = site.pool(link.purpose());
     pool.setMaxIdleConns(4);
-    String own = link.purpose.nameOn(site.engine());
+    String own = link.purpose().nameOn(site.engine());
 
     Load.Step step =
         (id, random) -> {
           boolean guest = random.nextBoolean();
           try (Session session = guest ? guestSession(pool) : Face.API.open(pool)) {
             assertThat(session.text(site.engine().currentUser())).isEqualTo(guest ? GUEST : own);
-            assertThat(pool.stats().open()).isLessThanOrEqualTo(link.purpose.size());
+            assertThat(pool.stats().open()).isLessThanOrEqualTo(link.purpose().size());
           }
         };
     try (Load load = new Load(site, 6, step)) {

@@ -19,6 +19,7 @@ import dev.sluice.it.databases.rig.Case;
 import dev.sluice.it.databases.rig.Engine;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.JdbcSession;
+import dev.sluice.it.databases.rig.Link;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
@@ -37,22 +38,10 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** What a borrower does through JDBC's own methods ends with its borrow. */
 public class JdbcStateCases {
-  /** The two kinds of physical connection. */
-  public enum Link {
-    PLAIN(Purpose.LOCAL),
-    XA(Purpose.XA);
-
-    final Purpose purpose;
-
-    Link(Purpose purpose) {
-      this.purpose = purpose;
-    }
-  }
-
   @Case
   public void everySettingIsRestoredAndOpenWorkIsRolledBack(Site site, Face face, Link link)
       throws Exception {
-    Database pool = site.poolWithIdle(link.purpose, 1);
+    Database pool = site.poolWithIdle(link.purpose(), 1);
     List<?> fresh = settings(site.engine(), pool);
 
     withJdbc(

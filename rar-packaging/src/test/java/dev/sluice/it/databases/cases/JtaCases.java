@@ -132,7 +132,7 @@ public class JtaCases {
     Load.Step step =
         (id, random) -> {
           boolean timesOut = id % 150 == 20;
-          Sql sql = Face.values()[random.nextInt(2)].on(pool);
+          Sql sql = Face.alternating(id).on(pool);
           jta.setTransactionTimeout(timesOut ? 1 : 0);
           jta.begin();
           try {

@@ -12,6 +12,7 @@ import dev.sluice.TxOptions;
 import dev.sluice.it.databases.rig.Case;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.JdbcSession;
+import dev.sluice.it.databases.rig.Link;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
@@ -30,12 +31,12 @@ public class OutageCases {
   private static final String WRITE = "update account set n = n + 1 where id = 1";
 
   @Case
-  public void killedIdleBackendsCostTheCallerNothing(Site site, Face face, JdbcStateCases.Link link)
+  public void killedIdleBackendsCostTheCallerNothing(Site site, Face face, Link link)
       throws Exception {
-    Database pool = site.poolWithIdle(link.purpose, 4);
+    Database pool = site.poolWithIdle(link.purpose(), 4);
     long broken = pool.stats().brokenClosed();
 
-    site.killSessions(link.purpose);
+    site.killSessions(link.purpose());
     Site.idleUntilValidationIsDue();
 
     assertThat(face.on(pool).exec(WRITE)).isEqualTo(1);
@@ -60,7 +61,7 @@ public class OutageCases {
   @Case(on = {POSTGRES, MARIADB})
   public void thePoolRecoversFromEveryRestart(Site site) throws Exception {
     for (int restart = 0; restart < 5; restart++) {
-      Face face = Face.values()[restart % 2];
+      Face face = Face.alternating(restart);
       Sql local = face.on(site.poolWithIdle(Purpose.LOCAL, 4));
       Sql xa = face.on(site.poolWithIdle(Purpose.XA, 4));
       site.whileDown(

@@ -13,6 +13,7 @@ import dev.sluice.it.databases.rig.Demarcation;
 import dev.sluice.it.databases.rig.Engine;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.Layout;
+import dev.sluice.it.databases.rig.Link;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
@@ -87,12 +88,12 @@ public class SessionStateCases {
           new Trace("create local temporary table scratch (id int)", SCRATCH));
 
   @Case
-  public void stateThatSqlLeftIsGone(Site site, Face face, JdbcStateCases.Link link)
+  public void stateThatSqlLeftIsGone(Site site, Face face, Link link)
       throws Exception {
     List<Trace> invisible = new ArrayList<>();
     List<Trace> leaked = new ArrayList<>();
     for (Trace trace : site.engine().choose(ON_POSTGRES, ON_MARIADB, ON_H2)) {
-      Database pool = site.poolWithIdle(link.purpose, 1);
+      Database pool = site.poolWithIdle(link.purpose(), 1);
       String fresh = probe(face.on(pool), trace);
       try (Session session = face.open(pool)) {
         session.exec(trace.sql());

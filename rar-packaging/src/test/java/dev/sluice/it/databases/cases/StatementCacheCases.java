@@ -65,7 +65,7 @@ public class StatementCacheCases {
       under = {Demarcation.HANDLE, Demarcation.JTA_LOCAL, Demarcation.ONE_PHASE})
   public void ddlInsideATransactionShowsThereAndGoesWithItsRollback(
       Site site, Face face, Demarcation demarcation) throws Exception {
-    Database pool = warmPool(site, face, demarcation.purpose());
+    warmPool(site, face, demarcation.purpose());
 
     Transaction tx = new Transaction(site, face, demarcation);
     assertThat(tx.sql().rows(READ, 1)).containsExactly(BEFORE);

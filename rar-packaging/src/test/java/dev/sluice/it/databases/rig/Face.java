@@ -15,6 +15,11 @@ public enum Face {
   API,
   JDBC;
 
+  /** Returns the faces in turn, for a case that mixes them. */
+  public static Face alternating(long turn) {
+    return turn % 2 == 0 ? API : JDBC;
+  }
+
   /** Returns SQL that borrows for each call. */
   public Sql on(Database database) {
     return this == API ? new ApiSql(database) : new BorrowingJdbc(database);

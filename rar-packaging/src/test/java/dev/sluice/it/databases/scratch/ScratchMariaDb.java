@@ -1,5 +1,6 @@
 package dev.sluice.it.databases.scratch;
 
+import dev.sluice.it.harness.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -31,7 +32,7 @@ public final class ScratchMariaDb extends ScratchServer {
   public static ScratchMariaDb create() {
     try {
       ScratchMariaDb server =
-          new ScratchMariaDb(Files.createTempDirectory("sluice-mariadb"), freePort());
+          new ScratchMariaDb(Files.createTempDirectory("sluice-mariadb"), Ports.free());
       try {
         server.install();
       } catch (IOException | RuntimeException e) {

@@ -1,6 +1,7 @@
 package dev.sluice.it.databases.scratch;
 
 import java.io.File;
+import dev.sluice.it.harness.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -42,7 +43,7 @@ public final class ScratchPostgres extends ScratchServer {
   public static ScratchPostgres create() {
     try {
       ScratchPostgres server =
-          new ScratchPostgres(Files.createTempDirectory("sluice-postgres"), freePort());
+          new ScratchPostgres(Files.createTempDirectory("sluice-postgres"), Ports.free());
       try {
         server.install();
       } catch (IOException | RuntimeException e) {
