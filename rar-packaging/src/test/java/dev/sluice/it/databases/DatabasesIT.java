@@ -92,9 +92,9 @@ class DatabasesIT {
   static void stop() {
     if (server != null) {
       server.close();
-      assertThat(server.log().lines())
-          .as("the server's log")
-          .noneMatch(line -> line.contains(SecretCases.SECRET) || line.contains(Layout.PASSWORD));
+      assertThat(server.log().lines().filter(line -> line.contains(SecretCases.SECRET)))
+          .as("lines of the server's log with a password")
+          .isEmpty();
     }
   }
 

@@ -160,8 +160,7 @@ public class ChaosCases {
         verdict = Verdict.STORED;
       } catch (DatabaseException | SQLException e) {
         assertNoDeadlock(e);
-        Throwable account = e instanceof SQLException ? e.getCause() : e;
-        if (account instanceof DatabaseException failure && failure.outcomeUnknown()) {
+        if (Face.isOutcomeUnknown(e)) {
           verdict = Verdict.UNKNOWN;
         }
       }

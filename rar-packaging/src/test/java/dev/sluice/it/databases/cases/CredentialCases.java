@@ -4,7 +4,6 @@ import static dev.sluice.it.databases.rig.Layout.GUEST;
 import static dev.sluice.it.databases.rig.Layout.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
@@ -13,8 +12,8 @@ import dev.sluice.it.databases.rig.Demarcation;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.JdbcSession;
 import dev.sluice.it.databases.rig.Layout;
-import dev.sluice.it.databases.rig.Load;
 import dev.sluice.it.databases.rig.Link;
+import dev.sluice.it.databases.rig.Load;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
@@ -34,7 +33,7 @@ public class CredentialCases {
     Session inFlight = site.closing(face.open(pool));
     inFlight.begin();
     inFlight.exec("insert into entry values (0)");
-    String rotated = " r0tated: for=" + face;
+    String rotated = "r0tated: &for=" + face;
 
     Load load =
         new Load(site, 3, (id, random) -> face.on(pool).exec("insert into entry values (?)", id));
@@ -78,8 +77,7 @@ public class CredentialCases {
   }
 
   @Case
-  public void usersWhoShareAPoolNeverShareASession(Site site, Link link)
-      throws Exception {
+  public void usersWhoShareAPoolNeverShareASession(Site site, Link link) throws Exception {
     Database pool = site.pool(link.purpose());
     pool.setMaxIdleConns(4);
     String own = link.purpose().nameOn(site.engine());
@@ -114,21 +112,11 @@ public class CredentialCases {
       throws Exception {
     Transaction tx = new Transaction(site, Face.API, demarcation);
 
-    Throwable refusal =
-        catchThrowable(
-            () -> {
-              try (Session guest = guestSession(site.pool(demarcation.purpose()))) {
-                assertThat(guest.text(site.engine().currentUser())).isEqualTo(GUEST);
-                guest.exec("insert into entry values (2)");
-              }
-            });
-    tx.rollback();
+    assertThatThrownBy(() -> guestSession(site.pool(demarcation.purpose())))
+        .isInstanceOf(SQLException.class)
+        .hasMessageContaining("another database user");
 
-    if (demarcation == Demarcation.JTA_LOCAL) {
-      assertThat(refusal).isInstanceOf(SQLException.class).hasMessageContaining("transaction");
-    } else {
-      assertThat(refusal).as("a second branch").isNull();
-    }
+    tx.rollback();
     tx.assertStored();
   }
 

@@ -55,10 +55,9 @@ public class DataCases {
     Transaction tx = new Transaction(site, face, demarcation);
     site.relay().dropReplyTo("lost reply");
 
-    DatabaseException failure =
-        face.assertSluiceFails(() -> tx.sql().exec(SECOND_WRITE + " /* lost reply */"));
+    Throwable failure = face.assertFails(() -> tx.sql().exec(SECOND_WRITE + " /* lost reply */"));
 
-    assertThat(failure.outcomeUnknown()).isFalse();
+    assertThat(Face.isOutcomeUnknown(failure)).isFalse();
     tx.assertCommitIsRefused();
   }
 

@@ -107,7 +107,8 @@ public class OutageCases {
       try (Tx tx = pool.begin(TxOptions.DEFAULT.readOnly())) {
         face.assertFails(() -> tx.exec(WRITE));
       }
-    } else {
+    } else if (site.engine() == POSTGRES) {
+      // MariaDB's driver takes setReadOnly as no more than a hint.
       try (Connection connection = pool.getConnection()) {
         connection.setReadOnly(true);
         connection.setAutoCommit(false);

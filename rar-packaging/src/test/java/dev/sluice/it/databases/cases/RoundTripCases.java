@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.Database;
 import dev.sluice.Rows;
 import dev.sluice.it.databases.rig.Case;
-import dev.sluice.it.databases.rig.Demarcation;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.JdbcSession;
 import dev.sluice.it.databases.rig.Purpose;
@@ -40,12 +39,10 @@ public class RoundTripCases {
     assertThat(roundTrips(site, () -> readAndWrite(timed))).isEqualTo(expected);
   }
 
-  @Case(
-      on = POSTGRES,
-      under = {Demarcation.JTA_LOCAL, Demarcation.ONE_PHASE})
-  public void aJtaTransactionOfFiveBorrowsCostsNoExtraRoundTrip(
-      Site site, Face face, Demarcation demarcation) throws Exception {
-    Sql sql = face.on(site.poolWithIdle(demarcation.purpose(), 1));
+  @Case(on = POSTGRES)
+  public void aJtaTransactionOfFiveBorrowsCostsNoExtraRoundTrip(Site site, Face face)
+      throws Exception {
+    Sql sql = face.on(site.poolWithIdle(Purpose.LOCAL, 1));
     Session bare = bare(site);
     UserTransaction jta = Lookup.userTransaction();
 

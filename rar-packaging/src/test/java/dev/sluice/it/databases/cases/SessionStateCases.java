@@ -3,7 +3,6 @@ package dev.sluice.it.databases.cases;
 import static dev.sluice.it.databases.rig.Engine.MARIADB;
 import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.SoftAssertions.assertSoftly;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
@@ -88,8 +87,7 @@ public class SessionStateCases {
           new Trace("create local temporary table scratch (id int)", SCRATCH));
 
   @Case
-  public void stateThatSqlLeftIsGone(Site site, Face face, Link link)
-      throws Exception {
+  public void stateThatSqlLeftIsGone(Site site, Face face, Link link) throws Exception {
     List<Trace> invisible = new ArrayList<>();
     List<Trace> leaked = new ArrayList<>();
     for (Trace trace : site.engine().choose(ON_POSTGRES, ON_MARIADB, ON_H2)) {
@@ -106,11 +104,8 @@ public class SessionStateCases {
       }
     }
 
-    assertSoftly(
-        softly -> {
-          softly.assertThat(invisible).as("traces that their own session cannot see").isEmpty();
-          softly.assertThat(leaked).as("traces that reached the next borrower").isEmpty();
-        });
+    assertThat(leaked).as("traces that reached the next borrower").isEmpty();
+    assertThat(invisible).as("traces that their own session cannot see").isEmpty();
   }
 
   @Case

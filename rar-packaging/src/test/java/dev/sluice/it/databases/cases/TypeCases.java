@@ -24,6 +24,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 
@@ -106,7 +107,7 @@ public class TypeCases {
 
   @Case
   public void aMomentInAnyZoneIsStoredAsThatMoment(Site site) throws Exception {
-    Database pool = table(site, Type.INSTANT);
+    Database pool = tableOfMoments(site);
     ZonedDateTime inNepal = MOMENT.atZone(ZoneId.of("Asia/Kathmandu"));
 
     pool.exec(
@@ -128,7 +129,7 @@ public class TypeCases {
 
   @Case(on = {POSTGRES, H2})
   public void theSessionsTimeZoneDoesNotMoveAMoment(Site site) throws Exception {
-    Database pool = table(site, Type.INSTANT);
+    Database pool = tableOfMoments(site);
 
     try (Conn conn = pool.conn()) {
       conn.exec("set time zone 'Asia/Kathmandu'");
@@ -182,28 +183,36 @@ public class TypeCases {
   }
 
   private static void roundTrip(Site site, Type type) throws Exception {
-    Database pool = table(site, type);
+    // A table for each type, since pgjdbc remembers the parameter types of a text that it has run.
+    String table = "of_" + type;
+    site.outside()
+        .exec("create table " + table + " (id int, v " + type.column(site.engine()) + ")");
+    Database pool = site.pool();
+    String insert = "insert into " + table + " values (?, ?)";
     Class<?> javaType = type.values.get(0).getClass();
     // pgjdbc changes from text to binary transfer at a statement's sixth run.
     for (int run = 0; run < 7; run++) {
       for (Object value : type.values) {
-        pool.exec("insert into sample values (?, ?)", 1, value);
-        pool.batch(
-            "insert into sample values (?, ?)",
-            List.of(new Object[] {2, value}, new Object[] {3, null}));
-        pool.exec("insert into sample values (4, ?)", (Object[]) null);
+        pool.exec(insert, 1, value);
+        pool.batch(insert, List.of(new Object[] {2, value}, new Object[] {3, null}));
+        pool.exec("insert into " + table + " values (4, ?)", (Object[]) null);
 
         List<Object> read =
-            new ArrayList<>(pool.queryList("select v from sample order by id", javaType));
-        assertThat(read).containsExactly(value, value, null, null);
-        pool.exec("delete from sample");
+            new ArrayList<>(pool.queryList("select v from " + table + " order by id", javaType));
+        assertThat(read)
+            .usingComparatorForType(OffsetDateTime.timeLineOrder(), OffsetDateTime.class)
+            .usingComparatorForType(
+                Comparator.comparing(ZonedDateTime::toInstant), ZonedDateTime.class)
+            .containsExactly(value, value, null, null);
+        pool.exec("delete from " + table);
       }
     }
   }
 
-  private static Database table(Site site, Type type) throws Exception {
+  private static Database tableOfMoments(Site site) throws Exception {
     site.outside().exec("drop table if exists sample");
-    site.outside().exec("create table sample (id int, v " + type.column(site.engine()) + ")");
+    site.outside()
+        .exec("create table sample (id int, v " + Type.INSTANT.column(site.engine()) + ")");
     return site.pool();
   }
 }

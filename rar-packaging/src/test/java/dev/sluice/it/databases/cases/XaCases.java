@@ -186,7 +186,8 @@ public class XaCases {
 
   @Case(on = {POSTGRES, MARIADB})
   public void aPreparedBranchOutOfReachAsksToBeRetried(Site site, Face face) throws Exception {
-    Transaction tx = new Transaction(site, face, ONE_PHASE);
+    Lookup.userTransaction().begin();
+    face.on(site.pool(Purpose.TUNED)).exec("insert into entry values (1)");
     List<XAException> answers = new ArrayList<>();
     // The witness makes the first attempt, since Payara would wait a minute before its second.
     Witness witness =
@@ -201,11 +202,11 @@ public class XaCases {
                               XAException.class, () -> branch.commit(xid, false))));
             });
 
-    tx.commit();
+    Lookup.userTransaction().commit();
 
     witness.rethrow();
     assertThat(answers).extracting(e -> e.errorCode).containsExactly(XAException.XAER_RMFAIL);
-    tx.assertStored(1L);
+    assertThat(site.entries()).containsExactly(1L);
   }
 
   private static int preparedBranches(Site site) throws SQLException {

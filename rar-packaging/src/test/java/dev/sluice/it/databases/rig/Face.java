@@ -20,6 +20,12 @@ public enum Face {
     return turn % 2 == 0 ? API : JDBC;
   }
 
+  /** Returns whether either face's exception says that a write or commit got no answer. */
+  public static boolean isOutcomeUnknown(Throwable failure) {
+    Throwable account = failure instanceof SQLException ? failure.getCause() : failure;
+    return account instanceof DatabaseException own && own.outcomeUnknown();
+  }
+
   /** Returns SQL that borrows for each call. */
   public Sql on(Database database) {
     return this == API ? new ApiSql(database) : new BorrowingJdbc(database);

@@ -88,7 +88,8 @@ public final class Layout {
       case LOCAL, WIDE -> pool;
       case XA -> pool.with("xa", "true");
       case TUNED ->
-          pool.with("connectTimeout", "2s")
+          pool.with("xa", "true")
+              .with("connectTimeout", "2s")
               .with("initSql", "set " + engine.choose("app.", "@", "@") + "mark = 'ready'");
       case ROTATING ->
           anonymous.with("user", name).with("passwordFile", passwordFile(engine).toString());

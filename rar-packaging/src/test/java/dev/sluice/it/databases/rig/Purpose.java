@@ -13,7 +13,7 @@ public enum Purpose {
   XA,
   /** Default settings, and room for twenty connections. */
   WIDE,
-  /** An {@code initSql} that {@link Layout#initSetting} shows, and a short connect timeout. */
+  /** XA, an {@code initSql} that {@link Layout#initSetting} shows, and a short connect timeout. */
   TUNED,
   /** The password is in {@link Layout#passwordFile}. */
   ROTATING,

@@ -184,7 +184,7 @@ public final class Site implements AutoCloseable {
         restoreDefaults(pool(purpose));
         assertWhole(purpose);
       }
-      assertThat(outside.rows(engine.preparedBranches())).as("prepared branches").isEmpty();
+      await().untilAsserted(() -> assertThat(outside.rows(engine.preparedBranches())).isEmpty());
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.sluice.it.databases.scratch;
 
-import java.io.File;
 import dev.sluice.it.harness.Ports;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
