@@ -150,7 +150,7 @@ public final class GuardedConnection extends ForwardingConnection {
     act(
         deadline,
         () -> {
-          lease.transaction().drainStream(deadline);
+          lease.drainStream(deadline);
           lease.calls().ping(deadline);
         });
   }
@@ -376,7 +376,7 @@ public final class GuardedConnection extends ForwardingConnection {
     act(
         deadline,
         () -> {
-          lease.transaction().drainStream(deadline);
+          lease.drainStream(deadline);
           lease
               .calls()
               .act(

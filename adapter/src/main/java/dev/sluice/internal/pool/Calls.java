@@ -72,6 +72,22 @@ public final class Calls {
     return run(bounds.startTidying(lease.pool.connectTimeout), statement, false, false, work);
   }
 
+  interface LinkAction {
+    void run(Link link) throws SQLException;
+  }
+
+  /** Tidies the link, or gives it up: the database rolls back for a connection that closes. */
+  void tidyOrDrop(Bounds bounds, LinkAction action) {
+    Link link = lease.workingLink();
+    if (link != null) {
+      try {
+        tidy(bounds, null, asCall(() -> action.run(link)));
+      } catch (SQLException | RuntimeException e) {
+        link.markBroken();
+      }
+    }
+  }
+
   /** Gives an action the result that a call needs. */
   public static JdbcCall<Boolean> asCall(JdbcAction action) {
     return () -> {

@@ -188,8 +188,8 @@ public class Enlistment {
     if (state == State.STARTED) {
       state = State.RECORDED;
       joined
-          .transaction()
-          .onLink(
+          .calls()
+          .tidyOrDrop(
               Bounds.NONE,
               link -> {
                 rollBackOn(link);
@@ -200,7 +200,7 @@ public class Enlistment {
 
   /** Ends the driver's transaction after a commit, which a failure here must not hide. */
   final void restore(Lease joined) {
-    joined.transaction().onLink(Bounds.NONE, joined.transaction()::restoreAutoCommit);
+    joined.calls().tidyOrDrop(Bounds.NONE, joined.transaction()::restoreAutoCommit);
   }
 
   /** Marks it done, and releases the lease's lock. */

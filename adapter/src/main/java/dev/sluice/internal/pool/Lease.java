@@ -32,6 +32,7 @@ public final class Lease {
   private final ReentrantLock lock = new ReentrantLock();
   private final Transaction transaction = new Transaction(this);
   private final Calls calls = new Calls(this);
+  private @Nullable Streaming streaming;
 
   /** Null before the first handle is admitted, and again after the end. */
   private @Nullable Link link;
@@ -76,6 +77,24 @@ public final class Lease {
 
   public Calls calls() {
     return calls;
+  }
+
+  public Streaming streaming() {
+    if (streaming == null) {
+      streaming = new Streaming(this);
+    }
+    return streaming;
+  }
+
+  /** Clears the way for a call that open rows would be in the way of. */
+  public void drainStream(Deadline deadline) {
+    if (streaming != null) {
+      streaming.drain(deadline);
+    }
+  }
+
+  boolean isInHiddenTransaction() {
+    return streaming != null && streaming.isHidden();
   }
 
   /** Notes that the current thread is using it. */
@@ -323,6 +342,9 @@ public final class Lease {
   }
 
   private void revokeLocked(String reason) {
+    if (streaming != null) {
+      streaming.abandon(Bounds.NONE);
+    }
     transaction.revoke(reason);
     while (firstHandle != null) {
       endQuietly(firstHandle, reason);

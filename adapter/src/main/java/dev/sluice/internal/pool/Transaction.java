@@ -3,7 +3,6 @@ package dev.sluice.internal.pool;
 import dev.sluice.Isolation;
 import dev.sluice.TxOptions;
 import dev.sluice.internal.driver.Failures;
-import dev.sluice.internal.driver.JdbcAction;
 import dev.sluice.internal.driver.Link;
 import dev.sluice.internal.driver.SessionState.Property;
 import dev.sluice.internal.driver.SqlTraits;
@@ -17,21 +16,14 @@ import org.jspecify.annotations.Nullable;
  * the lease's lock.
  */
 public final class Transaction {
-  /** Who began the local transaction. A JTA transaction overlays AUTO, HIDDEN or an unused JDBC. */
+  /** Who began the local transaction. A JTA transaction overlays AUTO, or an unused JDBC. */
   private enum Mode {
     AUTO,
-    /** Sluice, so that rows stream. */
-    HIDDEN,
+
     /** {@code setAutoCommit(false)}. */
     JDBC,
     /** {@code begin()}. */
     TX
-  }
-
-  /** Rows that must be read to their end before another statement may run. */
-  public interface OpenStream {
-    /** Buffers the rest and calls {@link #endStream}. A failure is for the rows' reader. */
-    void drain(Deadline deadline);
   }
 
   private final Lease lease;
@@ -39,7 +31,6 @@ public final class Transaction {
   private @Nullable Scope owner;
   private @Nullable TxExpiry expiry;
   private @Nullable Enlistment enlistment;
-  private @Nullable OpenStream stream;
 
   /** A JTA transaction that the server chose to keep this lease out of, as for a non-JTA source. */
   private @Nullable Object exemptFrom;
@@ -64,7 +55,7 @@ public final class Transaction {
 
   /** Returns whether a statement would be committed as it returns. */
   public boolean isAutoCommit() {
-    return enlistment == null && (mode == Mode.AUTO || mode == Mode.HIDDEN);
+    return enlistment == null && mode == Mode.AUTO;
   }
 
   public boolean hasStarted() {
@@ -80,7 +71,7 @@ public final class Transaction {
   }
 
   boolean commits(SqlTraits sql) {
-    return (enlistment == null && mode == Mode.AUTO && !sql.kind().isRead())
+    return (isAutoCommit() && !lease.isInHiddenTransaction() && !sql.kind().isRead())
         || sql.kind() == Kind.END_TRANSACTION;
   }
 
@@ -157,7 +148,7 @@ public final class Transaction {
       throw lease.pool.failure(
           "this Tx is read-only. Begin it without TxOptions.readOnly() to write.", "25006");
     }
-    drainStream(deadline);
+    lease.drainStream(deadline);
     Enlistment joined = enlistment;
     if (joined != null) {
       joined.checkActive();
@@ -259,7 +250,7 @@ public final class Transaction {
           "this connection already has an open transaction. End that first, or use a savepoint.",
           "25001");
     }
-    drainStream(deadline);
+    lease.drainStream(deadline);
     Link link = lease.link();
     mode = Mode.TX;
     owner = handle;
@@ -314,7 +305,7 @@ public final class Transaction {
       mode = Mode.AUTO;
       owner = null;
     } else if (!on && isAutoCommit()) {
-      drainStream(deadline);
+      lease.drainStream(deadline);
       lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
       mode = Mode.JDBC;
       owner = handle;
@@ -328,7 +319,7 @@ public final class Transaction {
     if (isAutoCommit()) {
       // The driver decides: some refuse this, and programs for the others rely on its doing
       // nothing.
-      drainStream(deadline);
+      lease.drainStream(deadline);
     }
     try {
       deadline.check(lease.pool);
@@ -348,7 +339,7 @@ public final class Transaction {
   public void rollback(Scope handle) throws SQLException {
     checkOwner(handle, "rollback()");
     if (isAutoCommit()) {
-      drainStream(Deadline.NONE);
+      lease.drainStream(Deadline.NONE);
       lease.calls().act(Deadline.NONE, lease.link().connection()::rollback);
     } else {
       undo(handle.bounds());
@@ -388,18 +379,20 @@ public final class Transaction {
       return;
     }
     refusesWrites = false;
-    onLink(
-        handle.bounds(),
-        link -> {
-          if (!isCommitted) {
-            link.connection().rollback();
-          }
-          link.connection().setAutoCommit(true);
-          if (wasTx) {
-            link.session().restore(Property.READ_ONLY);
-            link.session().restore(Property.ISOLATION);
-          }
-        });
+    lease
+        .calls()
+        .tidyOrDrop(
+            handle.bounds(),
+            link -> {
+              if (!isCommitted) {
+                link.connection().rollback();
+              }
+              link.connection().setAutoCommit(true);
+              if (wasTx) {
+                link.session().restore(Property.READ_ONLY);
+                link.session().restore(Property.ISOLATION);
+              }
+            });
     finished();
   }
 
@@ -409,23 +402,7 @@ public final class Transaction {
   }
 
   private void undo(Bounds bounds) {
-    onLink(bounds, link -> link.connection().rollback());
-  }
-
-  interface LinkAction {
-    void run(Link link) throws SQLException;
-  }
-
-  /** Tidies the link, or gives it up: the database rolls back for a connection that closes. */
-  void onLink(Bounds bounds, LinkAction action) {
-    Link link = lease.workingLink();
-    if (link != null) {
-      try {
-        lease.calls().tidy(bounds, null, Calls.asCall(() -> action.run(link)));
-      } catch (SQLException | RuntimeException e) {
-        link.markBroken();
-      }
-    }
+    lease.calls().tidyOrDrop(bounds, link -> link.connection().rollback());
   }
 
   private void finished() {
@@ -441,91 +418,11 @@ public final class Transaction {
 
   /** Rolls back under the borrower. A JTA transaction learns of it when it tries to commit. */
   void revoke(String reason) {
-    if (mode == Mode.HIDDEN) {
-      endHidden(Bounds.NONE, false);
-    }
+
     Enlistment joined = enlistment;
     if (joined != null) {
       joined.abandon(reason);
       enlistment = null;
-    }
-  }
-
-  // Streams
-
-  /** Begins a hidden transaction, if the query that is about to run needs one to stream. */
-  public void beforeStream(SqlTraits sql, Deadline deadline) throws SQLException {
-    checkContext();
-    drainStream(deadline);
-    Link link = lease.link();
-    if (link.dialect().streamsOnlyInTransaction()
-        && isAutoCommit()
-        && sql.kind().isOrdinary()
-        && !link.session().mayHaveRawTransaction()) {
-      lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
-      mode = Mode.HIDDEN;
-    }
-  }
-
-  /** Notes the rows of that query, if they will be in another statement's way. */
-  public void streamOpened(OpenStream rows) throws SQLException {
-    if (mode == Mode.HIDDEN || lease.link().dialect().streamsAlone()) {
-      stream = rows;
-    }
-  }
-
-  /** Notes that the query failed instead. */
-  public void streamFailed(Bounds bounds) {
-    if (mode == Mode.HIDDEN) {
-      endHidden(bounds, false);
-    }
-  }
-
-  /**
-   * Ends the hidden transaction of {@code rows}, if they have one: with a commit if they are whole.
-   */
-  public void endStream(
-      OpenStream rows, boolean commit, boolean wrote, Bounds bounds, Deadline deadline)
-      throws SQLException {
-    if (stream != rows) {
-      return;
-    }
-    stream = null;
-    if (mode == Mode.HIDDEN) {
-      boolean committed = false;
-      try {
-        if (commit) {
-          JdbcAction action = lease.link().connection()::commit;
-          if (wrote) {
-            lease.calls().commit(deadline, action);
-          } else {
-            lease.calls().tidy(bounds, null, Calls.asCall(action));
-          }
-          committed = true;
-        }
-      } finally {
-        endHidden(bounds, committed);
-      }
-    }
-  }
-
-  private void endHidden(Bounds bounds, boolean committed) {
-    mode = Mode.AUTO;
-    stream = null;
-    onLink(
-        bounds,
-        link -> {
-          if (!committed) {
-            link.connection().rollback();
-          }
-          link.connection().setAutoCommit(true);
-        });
-  }
-
-  /** Clears the way for a call that open rows would be in the way of. */
-  public void drainStream(Deadline deadline) {
-    if (stream != null) {
-      stream.drain(deadline);
     }
   }
 }

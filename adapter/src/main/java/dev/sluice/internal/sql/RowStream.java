@@ -8,7 +8,7 @@ import dev.sluice.internal.jdbc.GuardedPreparedStatement;
 import dev.sluice.internal.jdbc.GuardedResultSet;
 import dev.sluice.internal.pool.Bounds;
 import dev.sluice.internal.pool.Deadline;
-import dev.sluice.internal.pool.Transaction;
+import dev.sluice.internal.pool.Streaming;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The result of {@code query}: a cursor that holds its connection until its rows end. */
-final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
+final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   private static final int FETCH_SIZE = 1000;
 
   private final GuardedConnection connection;
@@ -48,7 +48,7 @@ final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
       @Nullable Object @Nullable [] args,
       Consumer<RowStream> onEnd)
       throws SQLException {
-    Transaction transaction = connection.lease().transaction();
+    Streaming streaming = connection.lease().streaming();
     Dialect dialect = connection.dialect();
     GuardedPreparedStatement statement = Verbs.prepare(connection, deadline, sql);
     boolean writes = !statement.ownTraits().kind().isRead();
@@ -58,7 +58,7 @@ final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
     if (streams) {
       statement.setFetchSize(FETCH_SIZE);
     }
-    transaction.beforeStream(statement.ownTraits(), deadline);
+    streaming.prepare(statement.ownTraits(), deadline);
     try {
       ResultSet result =
           statement.run(
@@ -68,7 +68,7 @@ final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
                 return streams ? dialect.stream(driver::executeQuery) : driver.executeQuery();
               });
       RowStream rows = new RowStream(connection, statement.adopt(result), bounds, writes);
-      transaction.streamOpened(rows);
+      streaming.opened(rows);
       connection.onRelease(
           () -> {
             onEnd.accept(rows);
@@ -76,7 +76,7 @@ final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
           });
       return rows;
     } catch (SQLException | RuntimeException | Error e) {
-      transaction.streamFailed(bounds);
+      streaming.abandon(bounds);
       throw e;
     }
   }
@@ -130,7 +130,7 @@ final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
         failed = true;
         pending = e;
       }
-      connection.lease().transaction().endStream(this, !failed, writes, bounds, deadline);
+      connection.lease().streaming().end(this, !failed, writes, bounds, deadline);
     } catch (SQLException e) {
       pending = e;
     }
@@ -138,7 +138,7 @@ final class RowStream extends Cursor implements Rows, Transaction.OpenStream {
 
   private void finish(Deadline deadline) throws SQLException {
     try {
-      connection.lease().transaction().endStream(this, !failed, writes, bounds, deadline);
+      connection.lease().streaming().end(this, !failed, writes, bounds, deadline);
     } catch (SQLException e) {
       pending = e;
     }

@@ -1,0 +1,104 @@
+package dev.sluice.internal.pool;
+
+import dev.sluice.internal.driver.JdbcAction;
+import dev.sluice.internal.driver.Link;
+import dev.sluice.internal.driver.SqlTraits;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that are streaming on a lease's link, and the hidden transaction that PostgreSQL needs
+ * for that. Guarded by the lease's lock.
+ */
+public final class Streaming {
+  /** Rows that must be read to their end before another statement may run. */
+  public interface OpenRows {
+    /** Buffers the rest and calls {@link #end}. A failure is for the rows' reader. */
+    void drain(Deadline deadline);
+  }
+
+  private final Lease lease;
+  private @Nullable OpenRows open;
+  private boolean hidden;
+
+  Streaming(Lease lease) {
+    this.lease = lease;
+  }
+
+  boolean isHidden() {
+    return hidden;
+  }
+
+  /** Begins a hidden transaction, if the query that is about to run needs one to stream. */
+  public void prepare(SqlTraits sql, Deadline deadline) throws SQLException {
+    lease.transaction().checkContext();
+    drain(deadline);
+    Link link = lease.link();
+    if (link.dialect().streamsOnlyInTransaction()
+        && lease.transaction().isAutoCommit()
+        && sql.kind().isOrdinary()
+        && !link.session().mayHaveRawTransaction()) {
+      lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
+      hidden = true;
+    }
+  }
+
+  /** Notes the rows of that query, if they will be in another statement's way. */
+  public void opened(OpenRows rows) throws SQLException {
+    if (hidden || lease.link().dialect().streamsAlone()) {
+      open = rows;
+    }
+  }
+
+  /**
+   * Ends the hidden transaction of {@code rows}, if any: with a commit if they are {@code whole}.
+   */
+  public void end(OpenRows rows, boolean whole, boolean wrote, Bounds bounds, Deadline deadline)
+      throws SQLException {
+    if (open != rows) {
+      return;
+    }
+    boolean committed = false;
+    try {
+      if (hidden && whole) {
+        JdbcAction commit = lease.link().connection()::commit;
+        if (wrote) {
+          lease.calls().commit(deadline, commit);
+        } else {
+          lease.calls().tidy(bounds, null, Calls.asCall(commit));
+        }
+        committed = true;
+      }
+    } finally {
+      finish(bounds, committed);
+    }
+  }
+
+  /** Rolls the hidden transaction back, if there is one. */
+  public void abandon(Bounds bounds) {
+    finish(bounds, false);
+  }
+
+  private void finish(Bounds bounds, boolean committed) {
+    open = null;
+    if (hidden) {
+      hidden = false;
+      lease
+          .calls()
+          .tidyOrDrop(
+              bounds,
+              link -> {
+                if (!committed) {
+                  link.connection().rollback();
+                }
+                link.connection().setAutoCommit(true);
+              });
+    }
+  }
+
+  void drain(Deadline deadline) {
+    if (open != null) {
+      open.drain(deadline);
+    }
+  }
+}
