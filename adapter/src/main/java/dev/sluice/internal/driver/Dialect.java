@@ -9,6 +9,9 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -92,6 +95,11 @@ public class Dialect {
     statement.cancel();
   }
 
+  /** Returns whether the database answers, within any limit that {@link #limitWaits} has set. */
+  public boolean answers(int seconds) throws SQLException {
+    return connection.isValid(seconds);
+  }
+
   /** Returns whether cutting the connection can end a call that ignores its cancel. */
   public boolean canAbort() {
     return true;
@@ -143,6 +151,9 @@ public class Dialect {
   boolean resetSession(Residue residue) throws SQLException {
     return false;
   }
+
+  /** Notes what a new or reset session is like, now that initSql has run. */
+  void initialized() throws SQLException {}
 
   JdbcAction saveSchema() throws SQLException {
     String schema = connection.getSchema();
@@ -204,6 +215,21 @@ public class Dialect {
 
   public void bindEnum(PreparedStatement statement, int index, String name) throws SQLException {
     statement.setString(index, name);
+  }
+
+  public void bindMoment(PreparedStatement statement, int index, OffsetDateTime moment)
+      throws SQLException {
+    statement.setObject(index, moment);
+  }
+
+  /** Reads a timestamp that has no zone. */
+  public LocalDateTime wallClock(ResultSet rows, int column) throws SQLException {
+    return rows.getObject(column, LocalDateTime.class);
+  }
+
+  /** Returns the moment that such a timestamp stands for, given the driver's opinion. */
+  public Instant moment(LocalDateTime wallClock, Instant drivers) {
+    return drivers;
   }
 
   final void execute(String sql) throws SQLException {

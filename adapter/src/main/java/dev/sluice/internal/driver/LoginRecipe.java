@@ -117,7 +117,7 @@ final class LoginRecipe {
     Map<String, String> rest = new TreeMap<>();
     properties.stringPropertyNames().forEach(name -> rest.put(name, properties.getProperty(name)));
     String user = rest.remove("user");
-    String password = user == null ? null : rest.remove("password");
+    String password = rest.remove("password");
     StringBuilder full = new StringBuilder(url);
     if (!xaDataSourceClass().isEmpty()) {
       rest.forEach((name, value) -> append(full, name, value));
@@ -126,6 +126,10 @@ final class LoginRecipe {
     set(source, "url", full.toString());
     for (Map.Entry<String, String> property : rest.entrySet()) {
       set(source, property.getKey(), property.getValue());
+    }
+    if (user == null && password != null) {
+      // Not in the URL, which the PostgreSQL driver logs if it cannot parse it.
+      set(source, "password", password);
     }
     return user == null
         ? source.getXAConnection()

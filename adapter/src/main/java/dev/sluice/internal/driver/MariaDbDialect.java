@@ -1,7 +1,16 @@
 package dev.sluice.internal.driver;
 
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Calendar;
+import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +39,9 @@ final class MariaDbDialect extends Dialect {
   private final @Nullable String catalog;
   private final List<String> loginVariables;
   private final @Nullable String role;
+
+  /** The session's time zone; null where the server gives only an abbreviation, such as CEST. */
+  private @Nullable ZoneId zone;
 
   MariaDbDialect(Connection connection) throws SQLException {
     super(connection, SqlWords.Syntax.MARIADB);
@@ -79,6 +91,13 @@ final class MariaDbDialect extends Dialect {
   @Override
   public void checkTransactionAlive(boolean xa) {}
 
+  /** {@code isValid} would replace the network timeout, and an abort first waits for a login. */
+  @Override
+  public boolean answers(int seconds) throws SQLException {
+    execute("do 0");
+    return true;
+  }
+
   /** A kill that found the session idle may still end its next statement: let that be this one. */
   @Override
   public void forgetCancel() throws SQLException {
@@ -108,6 +127,37 @@ final class MariaDbDialect extends Dialect {
     // The reset keeps the database and the role, and leaves the driver's idea of them unreliable.
     return Objects.equals(strings("select database()").get(0), catalog)
         && Objects.equals(currentRole(), role);
+  }
+
+  /** Moments travel as the session's wall clock, which the driver takes for the JVM's. */
+  @Override
+  void initialized() throws SQLException {
+    String name =
+        strings("select if(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)").get(0);
+    zone =
+        name.matches("UTC|[+-]\\d\\d:\\d\\d")
+                || (name.contains("/") && ZoneId.getAvailableZoneIds().contains(name))
+            ? ZoneId.of(name)
+            : null;
+  }
+
+  @Override
+  public void bindMoment(PreparedStatement statement, int index, OffsetDateTime moment)
+      throws SQLException {
+    statement.setObject(
+        index, zone == null ? moment : moment.atZoneSameInstant(zone).toLocalDateTime());
+  }
+
+  @Override
+  public Instant moment(LocalDateTime wallClock, Instant drivers) {
+    return zone == null ? drivers : wallClock.atZone(zone).toInstant();
+  }
+
+  /** The driver's own way passes through the JVM's zone, and moves a time that its clocks skip. */
+  @Override
+  public LocalDateTime wallClock(ResultSet rows, int column) throws SQLException {
+    Calendar utc = GregorianCalendar.from(Instant.EPOCH.atZone(ZoneOffset.UTC));
+    return LocalDateTime.ofInstant(rows.getTimestamp(column, utc).toInstant(), ZoneOffset.UTC);
   }
 
   /** The driver would buffer the rest itself, but give its failure to the other statement. */

@@ -57,6 +57,7 @@ public final class SessionState {
             "the initSql property failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
       }
     }
+    dialect.initialized();
   }
 
   /** Notes SQL that is about to run. */

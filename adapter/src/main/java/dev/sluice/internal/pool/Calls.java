@@ -224,7 +224,7 @@ public final class Calls {
     act(
         bounded,
         () -> {
-          if (!link.connection().isValid(0)) {
+          if (!link.dialect().answers(0)) {
             throw new SQLException("the database did not answer a ping.", NO_ANSWER);
           }
         });

@@ -4,6 +4,7 @@ import dev.sluice.HandleClosedException;
 import dev.sluice.internal.driver.Credentials;
 import dev.sluice.internal.driver.Failures;
 import dev.sluice.internal.driver.Link;
+import dev.sluice.internal.driver.SessionState.Property;
 import java.sql.SQLException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -297,6 +298,8 @@ public final class Lease {
       if (held.isBroken()) {
         return;
       }
+      // First, since a bounded call borrows the network timeout and puts back what it found.
+      held.session().restore(Property.NETWORK_TIMEOUT);
       if (held.session().needsReset() && !calls.tidy(lastBounds, null, held.session()::reset)) {
         held.markBroken();
       }

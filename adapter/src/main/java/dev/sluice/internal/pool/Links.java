@@ -118,8 +118,8 @@ final class Links {
       call.begin();
       // The driver's own limit counts in seconds, and is the last resort.
       works =
-          link.connection()
-              .isValid((int) TimeUnit.NANOSECONDS.toSeconds(pool.connectTimeout + 999_999_999));
+          link.dialect()
+              .answers((int) TimeUnit.NANOSECONDS.toSeconds(pool.connectTimeout + 999_999_999));
     } catch (SQLException | RuntimeException e) {
       works = false;
     } finally {

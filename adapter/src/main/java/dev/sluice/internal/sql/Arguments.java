@@ -8,6 +8,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import org.jspecify.annotations.Nullable;
@@ -42,9 +43,11 @@ final class Arguments {
       dialect.bindEnum(statement, index, constant.name());
     } else if (value instanceof Instant instant) {
       // JDBC defines no mapping for an Instant or a ZonedDateTime.
-      statement.setObject(index, instant.atOffset(ZoneOffset.UTC));
+      dialect.bindMoment(statement, index, instant.atOffset(ZoneOffset.UTC));
     } else if (value instanceof ZonedDateTime time) {
-      statement.setObject(index, time.toOffsetDateTime());
+      dialect.bindMoment(statement, index, time.toOffsetDateTime());
+    } else if (value instanceof OffsetDateTime time) {
+      dialect.bindMoment(statement, index, time);
     } else if (value instanceof BigInteger number) {
       statement.setBigDecimal(index, new BigDecimal(number));
     } else if (value instanceof Arg arg) {

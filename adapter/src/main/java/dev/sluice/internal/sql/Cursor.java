@@ -3,7 +3,9 @@ package dev.sluice.internal.sql;
 import dev.sluice.Column;
 import dev.sluice.DatabaseException;
 import dev.sluice.Row;
+import dev.sluice.internal.driver.Dialect;
 import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.jdbc.GuardedResultSet;
 import dev.sluice.internal.pool.Deadline;
 import dev.sluice.internal.pool.Pool;
@@ -37,6 +39,7 @@ class Cursor implements Row {
   private record Cell(@Nullable Object value, @Nullable String text) {}
 
   private final Pool pool;
+  private final Dialect dialect;
   private final GuardedResultSet rows;
   private final Deadline deadline;
   private final String[] labels;
@@ -47,8 +50,10 @@ class Cursor implements Row {
   /** Null while the rows come from the driver. Its head is the current row, if there is one. */
   private @Nullable Deque<Cell[]> copy;
 
-  Cursor(Pool pool, GuardedResultSet rows, Deadline deadline) throws SQLException {
-    this.pool = pool;
+  Cursor(GuardedConnection connection, GuardedResultSet rows, Deadline deadline)
+      throws SQLException {
+    pool = connection.lease().pool();
+    dialect = connection.dialect();
     this.rows = rows;
     this.deadline = deadline;
     ResultSetMetaData metaData = rows.delegate().getMetaData();
@@ -117,7 +122,9 @@ class Cursor implements Row {
   }
 
   private @Nullable Object value(int column) throws SQLException {
-    return copy != null ? copy.getFirst()[column - 1].value : Values.read(rows.delegate(), column);
+    return copy != null
+        ? copy.getFirst()[column - 1].value
+        : Values.read(dialect, rows.delegate(), column);
   }
 
   private @Nullable String text(int column) throws SQLException {

@@ -33,7 +33,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   private RowStream(
       GuardedConnection connection, GuardedResultSet rows, Bounds bounds, boolean writes)
       throws SQLException {
-    super(connection.lease().pool(), rows, Deadline.NONE);
+    super(connection, rows, Deadline.NONE);
     this.connection = connection;
     this.bounds = bounds;
     this.writes = writes;

@@ -1,5 +1,6 @@
 package dev.sluice.internal.sql;
 
+import dev.sluice.internal.driver.Dialect;
 import dev.sluice.internal.driver.JdbcCall;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -72,12 +73,12 @@ final class Values {
           ZonedDateTime.class,
           OffsetDateTime::toZonedDateTime);
 
-  /** A timestamp without a zone, and the instant that the driver takes it for. */
+  /** A timestamp without a zone, and the instant that it stands for. */
   private record WallClock(LocalDateTime local, Instant instant) {}
 
   private Values() {}
 
-  static @Nullable Object read(ResultSet rows, int column) throws SQLException {
+  static @Nullable Object read(Dialect dialect, ResultSet rows, int column) throws SQLException {
     Object value = rows.getObject(column);
     if (value == null || value instanceof Number || value instanceof String) {
       return value;
@@ -85,9 +86,11 @@ final class Values {
     // The java.sql types pass through the JVM's zone and the Julian calendar, so they are read
     // anew.
     if (value instanceof Timestamp stamp) {
-      return hasZone(rows, column)
-          ? rows.getObject(column, OffsetDateTime.class)
-          : new WallClock(rows.getObject(column, LocalDateTime.class), stamp.toInstant());
+      if (hasZone(rows, column)) {
+        return rows.getObject(column, OffsetDateTime.class);
+      }
+      LocalDateTime local = dialect.wallClock(rows, column);
+      return new WallClock(local, dialect.moment(local, stamp.toInstant()));
     } else if (value instanceof java.sql.Date) {
       return rows.getObject(column, LocalDate.class);
     } else if (value instanceof Time) {

@@ -209,7 +209,7 @@ abstract class Verbs implements Queryable {
       Reader<T> reader)
       throws SQLException {
     try {
-      return reader.read(new Cursor(connection.lease().pool(), statement.adopt(rows), deadline));
+      return reader.read(new Cursor(connection, statement.adopt(rows), deadline));
     } catch (Cursor.Mismatch e) {
       if (statement.ownTraits().kind() == SqlTraits.Kind.WRITE
           && connection.lease().transaction().isAutoCommit()) {
