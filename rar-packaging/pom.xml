@@ -140,6 +140,12 @@
         <artifactId>maven-rar-plugin</artifactId>
         <configuration>
           <includeJar>false</includeJar>
+          <archive>
+            <manifestEntries>
+              <!-- WildFly shows a deployment only the JDK modules that it asks for. -->
+              <Dependencies>jdk.jfr</Dependencies>
+            </manifestEntries>
+          </archive>
         </configuration>
       </plugin>
       <plugin>
