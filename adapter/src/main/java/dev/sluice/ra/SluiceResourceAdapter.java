@@ -6,13 +6,13 @@ import jakarta.resource.NotSupportedException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ResourceAdapter;
-import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
 import jakarta.resource.spi.work.Work;
 import jakarta.resource.spi.work.WorkException;
 import jakarta.resource.spi.work.WorkManager;
 import java.io.Serializable;
+import java.util.Timer;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.LongSupplier;
 import javax.transaction.xa.XAResource;
@@ -28,20 +28,23 @@ public final class SluiceResourceAdapter implements ResourceAdapter, Serializabl
   public SluiceResourceAdapter() {}
 
   @Override
-  public void start(BootstrapContext context) throws ResourceAdapterInternalException {
+  public void start(BootstrapContext context) {
     start(context, System::nanoTime);
   }
 
-  void start(BootstrapContext context, LongSupplier clock) throws ResourceAdapterInternalException {
+  void start(BootstrapContext context, LongSupplier clock) {
+    WorkManager workManager = context.getWorkManager();
+    Scheduler scheduler = new Scheduler(() -> timer(context), task -> schedule(workManager, task));
+    Pools started = new Pools(scheduler, context.getTransactionSynchronizationRegistry(), clock);
+    started.start();
+    pools = started;
+  }
+
+  private static Timer timer(BootstrapContext context) {
     try {
-      WorkManager workManager = context.getWorkManager();
-      Scheduler scheduler =
-          new Scheduler(context.createTimer(), task -> schedule(workManager, task));
-      Pools started = new Pools(scheduler, context.getTransactionSynchronizationRegistry(), clock);
-      started.start();
-      pools = started;
+      return context.createTimer();
     } catch (UnavailableException e) {
-      throw new ResourceAdapterInternalException("Sluice needs a timer from the server", e);
+      throw new IllegalStateException("Sluice needs a timer from the server", e);
     }
   }
 

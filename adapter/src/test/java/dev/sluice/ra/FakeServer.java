@@ -47,20 +47,16 @@ public final class FakeServer implements AutoCloseable {
               workers.execute((Work) args[0]);
               return null;
             });
-    try {
-      adapter.start(
-          stub(
-              BootstrapContext.class,
-              (method, args) ->
-                  switch (method) {
-                    case "getWorkManager" -> workManager;
-                    case "createTimer" -> new Timer(true);
-                    default -> null;
-                  }),
-          clock::get);
-    } catch (ResourceException e) {
-      throw new IllegalStateException(e);
-    }
+    adapter.start(
+        stub(
+            BootstrapContext.class,
+            (method, args) ->
+                switch (method) {
+                  case "getWorkManager" -> workManager;
+                  case "createTimer" -> new Timer(true);
+                  default -> null;
+                }),
+        clock::get);
   }
 
   private static <T> T stub(Class<T> type, BiFunction<String, Object[], Object> answer) {

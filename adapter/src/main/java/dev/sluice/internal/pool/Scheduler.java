@@ -4,7 +4,10 @@ import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -15,13 +18,18 @@ public final class Scheduler {
   /** A timer keeps a cancelled task until it is due, unless purged. */
   private static final int PURGE_EVERY = 1024;
 
+  /** How long work may wait for one of the server's workers before it gets a thread to itself. */
+  private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(25);
+
+  private final Supplier<Timer> timers;
   private final Timer timer;
   private final Executor workers;
   private final AtomicInteger cancelled = new AtomicInteger();
   private volatile boolean stopped;
 
-  public Scheduler(Timer timer, Executor workers) {
-    this.timer = timer;
+  public Scheduler(Supplier<Timer> timers, Executor workers) {
+    this.timers = timers;
+    this.timer = timers.get();
     this.workers = workers;
   }
 
@@ -53,11 +61,40 @@ public final class Scheduler {
 
   /** Runs {@code work} on a worker, or here if the server refuses it, as it does while stopping. */
   public void execute(Runnable work) {
+    AtomicBoolean begun = new AtomicBoolean();
+    Runnable once =
+        () -> {
+          if (!begun.getAndSet(true)) {
+            work.run();
+          }
+        };
+    // Liberty's workers are its request threads, and all of those may be waiting for this work.
+    after(
+        PATIENCE,
+        () -> {
+          if (!begun.get()) {
+            runOnSpareThread(once);
+          }
+        });
     try {
-      workers.execute(work);
+      workers.execute(once);
     } catch (RejectedExecutionException e) {
-      work.run();
+      once.run();
     }
+  }
+
+  /** A new timer is the only other thread that a server gives an adapter. */
+  private void runOnSpareThread(Runnable work) {
+    Timer spare = timers.get();
+    spare.schedule(
+        new TimerTask() {
+          @Override
+          public void run() {
+            spare.cancel();
+            work.run();
+          }
+        },
+        0);
   }
 
   boolean isStopped() {
