@@ -355,6 +355,23 @@ public final class Lease {
     end(reason);
   }
 
+  /** Gives back the ticket of a handle that Sluice ended and that its request never closed. */
+  void endForgotten(Scope handle) {
+    lock();
+    try {
+      returnKeptTicket(handle);
+    } finally {
+      unlock();
+    }
+  }
+
+  void returnKeptTicket(Scope handle) {
+    if (slot.unclosed == handle) {
+      slot.unclosed = null;
+      handleClosed(handle);
+    }
+  }
+
   private static void endQuietly(Scope handle, String reason) {
     try {
       handle.endLocked(reason);

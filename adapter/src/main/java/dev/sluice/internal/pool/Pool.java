@@ -178,6 +178,11 @@ public final class Pool {
       if (lease != null && lease.hasLink()) {
         lookAfter(lease, now);
       }
+      Scope forgotten = slot.unclosed;
+      if (forgotten != null && counters.waiting() > 0 && leases().isEmpty()) {
+        // No other connection can come free, and a hang is worse than a confused server.
+        scheduler().execute(() -> forgotten.lease.endForgotten(forgotten));
+      }
     }
   }
 

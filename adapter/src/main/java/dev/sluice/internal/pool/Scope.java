@@ -76,13 +76,31 @@ public abstract class Scope {
 
   /** Closes it, and returns the connection if that was the last use. Idempotent. */
   public final void end(String reason) throws SQLException {
-    if (ended == null) {
+    if (ended == null || ticket != null) {
       lease.lock();
       try {
         endLocked(reason);
+        lease.returnKeptTicket(this);
       } finally {
         lease.unlock();
       }
+    }
+  }
+
+  /**
+   * Closes it from one of Sluice's threads, but leaves its ticket for its owner's own close. Payara
+   * would go on counting the handle as the owner's, and enlist it whoever holds the connection.
+   */
+  final void endForOwner(String reason) throws SQLException {
+    lease.lock();
+    try {
+      if (ended == null && ticket != null) {
+        ticket.users++;
+        lease.slot.unclosed = this;
+      }
+      endLocked(reason);
+    } finally {
+      lease.unlock();
     }
   }
 

@@ -28,6 +28,9 @@ public final class Slot {
    */
   volatile boolean mayBeEnlistedByMistake;
 
+  /** A handle that Sluice has ended, and that keeps this slot lent until its owner closes it. */
+  volatile @Nullable Scope unclosed;
+
   // Ordered by the server's own hand-over. The timer reads them as hints only.
   private boolean lent;
   private int lendings;
@@ -75,6 +78,10 @@ public final class Slot {
 
   /** Returns the lease that {@code next} displaces, if any. */
   @Nullable Lease startLease(Lease next) {
+    if (unclosed != null) {
+      // The server has taken that ticket back by itself.
+      unclosed = null;
+    }
     return LEASE.getAndSet(this, next);
   }
 
@@ -115,6 +122,10 @@ public final class Slot {
 
   /** Handles the server's {@code cleanup()}. */
   public void cleanup() {
+    Scope forgotten = unclosed;
+    if (forgotten != null && forgotten.lease.borrower == Thread.currentThread()) {
+      forgotten.lease.endForgotten(forgotten);
+    }
     Lease held = lease;
     if (held == null || held.cleanup()) {
       lent = false;

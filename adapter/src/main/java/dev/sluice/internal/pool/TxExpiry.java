@@ -10,12 +10,10 @@ import java.util.logging.Logger;
 /** Rolls a Tx back when the cancellation that it began under is done. */
 final class TxExpiry {
   private static final Logger LOG = Logger.getLogger("dev.sluice");
+  private static final String REASON = "its cancellation was done, so it was rolled back";
 
-  /**
-   * How long its own thread has to close it first, which it mostly does. Payara loses track of a
-   * handle that another thread closes.
-   */
-  private static final long HEAD_START = TimeUnit.MILLISECONDS.toNanos(100);
+  /** The timer counts in whole milliseconds of the wall clock, so it can be early. */
+  private static final long MARGIN = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final Lease lease;
   private final Scope tx;
@@ -27,8 +25,8 @@ final class TxExpiry {
     this.lease = lease;
     this.tx = tx;
     end = new Bounds(0, cancellations).start();
-    stopTimer = end.isTimed() ? endAfter(end.left() + HEAD_START) : () -> {};
-    stopListening = end.onCancel(() -> endAfter(HEAD_START));
+    stopTimer = end.isTimed() ? endAfter(end.left() + MARGIN) : () -> {};
+    stopListening = end.onCancel(() -> endAfter(0));
   }
 
   private Runnable endAfter(long nanos) {
@@ -39,7 +37,9 @@ final class TxExpiry {
             scheduler.execute(
                 () -> {
                   try {
-                    endIfOver();
+                    if (end.isOver()) {
+                      tx.endForOwner(REASON);
+                    }
                   } catch (SQLException e) {
                     LOG.log(Level.FINE, "A cancelled transaction failed as it closed", e);
                   }
@@ -48,7 +48,7 @@ final class TxExpiry {
 
   void endIfOver() throws SQLException {
     if (end.isOver()) {
-      tx.end("its cancellation was done, so it was rolled back");
+      tx.end(REASON);
     }
   }
 
