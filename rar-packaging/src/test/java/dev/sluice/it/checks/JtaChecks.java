@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.Cancellation;
 import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
+import dev.sluice.Queryable;
 import dev.sluice.Rows;
 import dev.sluice.Tx;
 import dev.sluice.it.harness.Check;
@@ -20,7 +22,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 
 /** JTA transactions over a pool with local transactions. */
 public class JtaChecks extends PoolChecks {
@@ -257,6 +263,54 @@ public class JtaChecks extends PoolChecks {
     bean.committed(unused -> Notes.add(db, 6));
     bean.end();
     assertThat(Notes.stored(db)).containsExactly(2, 6);
+  }
+
+  @Check
+  public void aBeanWhoseTxWasCancelledLaterCommitsBesideAStrangersTx() throws Exception {
+    commitBeside(work -> db.inTransaction(tx -> work.apply(tx)));
+  }
+
+  @Check
+  public void aBeanWhoseTxWasCancelledLaterCommitsBesideAStrangersJtaTransaction()
+      throws Exception {
+    commitBeside(work -> container.required(() -> work.apply(db)));
+  }
+
+  private interface Stranger {
+    void inTransaction(Function<Queryable, Long> work) throws Exception;
+  }
+
+  /** Sluice closes a cancelled Tx on a thread of its own, though the bean did nothing wrong. */
+  private void commitBeside(Stranger stranger) throws Exception {
+    Session bean = Lookup.ejb(Session.class);
+    bean.outside(
+        unused -> {
+          Cancellation cancellation = Cancellation.create();
+          try (Tx tx = db.with(cancellation).begin()) {
+            cancellation.cancel();
+            await().until(() -> db.stats().inUse() == 0);
+            return tx;
+          }
+        });
+    CountDownLatch holds = new CountDownLatch(1);
+    Function<Queryable, Long> slowWork =
+        tx -> {
+          Notes.add(tx, 1);
+          holds.countDown();
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(300));
+          return Notes.add(tx, 2);
+        };
+    Worker<Boolean> other =
+        Worker.start(
+            () -> {
+              stranger.inTransaction(slowWork);
+              return true;
+            });
+    holds.await();
+    bean.committed(unused -> Notes.add(db, 3));
+    other.result();
+    bean.rolledBack(unused -> Notes.add(db, 4));
+    assertThat(Notes.stored(db)).containsExactly(1, 2, 3);
   }
 
   private static <T> T onAnotherThread(Callable<T> call) {

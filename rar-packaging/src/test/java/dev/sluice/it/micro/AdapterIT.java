@@ -66,6 +66,7 @@ class AdapterIT {
   @Order(4)
   void handlesLeftOpenAtTheEndOfARequestAreRolledBackReturnedAndLogged() throws Exception {
     request("leakEveryConnection");
+    request("forgetACancelledTx");
     request("findEveryConnectionCleanAndFree");
     assertThat(SERVER.warningsOfOurs())
         .filteredOn(warning -> warning.contains(PayaraPoolChecks.LEAKY.name()))

@@ -3,6 +3,7 @@ package dev.sluice.it.micro;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.Cancellation;
 import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.Stats;
@@ -57,6 +58,14 @@ public class PayaraPoolChecks {
     Notes.addByJdbc(jdbc, 2);
     assertThat(db.query("select x from system_range(1, 10)").next()).isTrue();
     assertThat(db.stats().inUse()).isEqualTo(LEAKY.maxSize());
+  }
+
+  public void forgetACancelledTx() {
+    Database db = Lookup.database(LEAKY);
+    Cancellation cancellation = Cancellation.create();
+    Notes.add(db.with(cancellation).begin(), 3);
+    cancellation.cancel();
+    await().until(() -> db.stats().inUse() == 0);
   }
 
   public void findEveryConnectionCleanAndFree() {
