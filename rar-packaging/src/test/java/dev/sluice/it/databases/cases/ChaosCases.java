@@ -57,8 +57,24 @@ public class ChaosCases {
     List<Fault> faults = List.of(Fault.values());
     Random lengths = new Random(1);
     int struck = 0;
+    Set<Long> spanning = ConcurrentHashMap.newKeySet();
 
-    Load.Step step = (id, random) -> banks.get(random.nextInt(2)).transfer(id, random);
+    Load.Step step =
+        (id, random) -> {
+          Face face = Face.alternating(id);
+          Bank bank = banks.get(random.nextInt(2));
+          switch (random.nextInt(4)) {
+            case 0 -> bank.record(id, bank.onHandle(face, id, random));
+            case 1 -> bank.record(id, inJta(face, List.of(bank.local), id, random));
+            case 2 -> bank.record(id, inJta(face, List.of(bank.xa), id, random));
+            default -> {
+              spanning.add(id);
+              Verdict verdict = inJta(face, List.of(banks.get(0).xa, banks.get(1).xa), id, random);
+              banks.get(0).record(id, verdict);
+              banks.get(1).record(id, verdict);
+            }
+          }
+        };
     try (Load load = new Load(postgres, THREADS, step)) {
       Instant end = Instant.now().plus(LENGTH);
       while (Instant.now().isBefore(end) && !load.reached(Long.MAX_VALUE)) {
@@ -68,15 +84,56 @@ public class ChaosCases {
     }
 
     assertThat(struck).as("faults").isGreaterThanOrEqualTo(2 * faults.size());
-    return "%d faults; %s; %s".formatted(struck, banks.get(0).audit(), banks.get(1).audit());
+    Set<Long> onPostgres = banks.get(0).audit();
+    Set<Long> onMariaDb = banks.get(1).audit();
+    assertThat(spanning.stream().filter(id -> onPostgres.contains(id) != onMariaDb.contains(id)))
+        .as("stored on one side only")
+        .isEmpty();
+    spanning.retainAll(onPostgres);
+    assertThat(spanning).as("stored in two phases").isNotEmpty();
+    return "%d faults; %d stored in two phases; %s".formatted(struck, spanning.size(), banks);
   }
+
+    private static Verdict inJta(Face face, List<Database> pools, long id, Random random) throws Exception {
+      UserTransaction jta = Lookup.userTransaction();
+      jta.begin();
+      try {
+        for (Database pool : pools) { move(face.on(pool), id, random); }
+      } catch (DatabaseException | SQLException e) {
+        assertNoDeadlock(e);
+        jta.rollback();
+        return Verdict.NOT_STORED;
+      }
+      try {
+        jta.commit();
+        return Verdict.STORED;
+      } catch (RollbackException e) {
+        return Verdict.NOT_STORED;
+      } catch (Exception e) {
+        assertThat(jta.getStatus()).isEqualTo(Status.STATUS_NO_TRANSACTION);
+        return Verdict.UNKNOWN;
+      }
+    }
+
+    /** Locks the lower account first, so that the database has no deadlock to break. */
+    private static void move(Sql sql, long id, Random random) throws SQLException {
+      int payer = 1 + random.nextInt(ACCOUNTS - 1);
+      int payee = payer + 1;
+      int amount = random.nextInt(-100, 100);
+      sql.exec("insert into ledger values (?, ?, ?, ?)", id, payer, payee, amount);
+      sql.exec("update account set n = n - ? where id = ?", amount, payer);
+      sql.exec("update account set n = n + ? where id = ?", amount, payee);
+    }
+
+    private static void assertNoDeadlock(Exception failure) {
+      assertThat(getStackTrace(failure)).doesNotContain(PoolDeadlockException.class.getName());
+    }
 
   /** One database's ledger, and what the callers were told about it. */
   private static final class Bank {
     private final Site site;
     private final Database local;
     private final Database xa;
-    private final UserTransaction jta = Lookup.userTransaction();
     private final Map<Long, Verdict> verdicts = new ConcurrentHashMap<>();
     private final AtomicLong acknowledged = new AtomicLong();
 
@@ -88,11 +145,7 @@ public class ChaosCases {
       site.outside().exec("create table ledger (id bigint, payer int, payee int, amount int)");
     }
 
-    void transfer(long id, Random random) throws Exception {
-      Face face = Face.alternating(id);
-      int way = random.nextInt(3);
-      Verdict verdict =
-          way == 0 ? onHandle(face, id, random) : inJta(face.on(way == 1 ? local : xa), id, random);
+    void record(long id, Verdict verdict) throws InterruptedException {
       verdicts.put(id, verdict);
       if (verdict == Verdict.STORED) {
         acknowledged.incrementAndGet();
@@ -123,7 +176,9 @@ public class ChaosCases {
       await().atMost(Duration.ofSeconds(45)).until(() -> acknowledged.get() > before + 50);
     }
 
-    String audit() throws SQLException {
+    /** Checks the ledger against the verdicts and the balances, and returns its ids. */
+    Set<Long> audit() throws SQLException {
+      await().until(() -> site.outside().rows(site.engine().preparedBranches()).isEmpty());
       await().until(() -> site.busySessions(Purpose.LOCAL).isEmpty());
       await().until(() -> site.busySessions(Purpose.XA).isEmpty());
       List<Long> ledger = site.outside().numbers("select id from ledger");
@@ -139,6 +194,11 @@ public class ChaosCases {
                 site.outside().number(sum + "payee = ?", account)
                     - site.outside().number(sum + "payer = ?", account));
       }
+      return stored;
+    }
+
+    @Override
+    public String toString() {
       return "%s: %d acknowledged, %d refused, %d unknown"
           .formatted(
               site.engine(),
@@ -167,38 +227,5 @@ public class ChaosCases {
       return verdict;
     }
 
-    private Verdict inJta(Sql sql, long id, Random random) throws Exception {
-      jta.begin();
-      try {
-        move(sql, id, random);
-      } catch (DatabaseException | SQLException e) {
-        assertNoDeadlock(e);
-        jta.rollback();
-        return Verdict.NOT_STORED;
-      }
-      try {
-        jta.commit();
-        return Verdict.STORED;
-      } catch (RollbackException e) {
-        return Verdict.NOT_STORED;
-      } catch (Exception e) {
-        assertThat(jta.getStatus()).isEqualTo(Status.STATUS_NO_TRANSACTION);
-        return Verdict.UNKNOWN;
-      }
-    }
-
-    /** Locks the lower account first, so that the database has no deadlock to break. */
-    private static void move(Sql sql, long id, Random random) throws SQLException {
-      int payer = 1 + random.nextInt(ACCOUNTS - 1);
-      int payee = payer + 1;
-      int amount = random.nextInt(-100, 100);
-      sql.exec("insert into ledger values (?, ?, ?, ?)", id, payer, payee, amount);
-      sql.exec("update account set n = n - ? where id = ?", amount, payer);
-      sql.exec("update account set n = n + ? where id = ?", amount, payee);
-    }
-
-    private static void assertNoDeadlock(Exception failure) {
-      assertThat(getStackTrace(failure)).doesNotContain(PoolDeadlockException.class.getName());
-    }
   }
 }
