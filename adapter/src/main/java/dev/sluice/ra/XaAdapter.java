@@ -68,7 +68,7 @@ final class XaAdapter implements XAResource {
     } else if (branch != null) {
       branch.commitPrepared();
     } else {
-      connection.recovery().commit(xid);
+      connection.recovery().commit(xid, false);
     }
   }
 

@@ -75,6 +75,11 @@ public class Dialect {
     return Failures.hasState(e, "40");
   }
 
+  /** Returns whether the driver knows, without asking, that the transaction can only roll back. */
+  public boolean knowsTransactionFailed() throws SQLException {
+    return false;
+  }
+
   /** After a failed statement, throws if a commit would quietly roll back. */
   public void checkTransactionAlive(boolean xa) throws SQLException {
     // Where a failure aborts the transaction, this fails too. JDBC forbids it under XA.

@@ -1,5 +1,6 @@
 package dev.sluice.internal.driver;
 
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -11,11 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** PostgreSQL, through pgjdbc. */
 final class PostgresDialect extends Dialect {
   private final @Nullable Vendor driver;
+  private final @Nullable Method transactionState;
   private final @Nullable String applicationName;
 
   PostgresDialect(Connection connection) throws SQLException {
     super(connection, SqlWords.Syntax.POSTGRES);
-    driver = Vendor.of(connection, "org.postgresql.PGConnection");
+    driver = Vendor.of(connection, "org.postgresql.core.BaseConnection");
+    transactionState = driver == null ? null : driver.method("getTransactionState");
     applicationName = connection.getClientInfo("ApplicationName");
   }
 
@@ -23,6 +26,14 @@ final class PostgresDialect extends Dialect {
   public boolean isFatal(SQLException e) {
     // 57P: the server is shutting down or ended this session. 57014, a cancel, is not among them.
     return Failures.hasState(e, "57P") || super.isFatal(e);
+  }
+
+  /** This catches failures that Sluice did not see, as in a large object's stream. */
+  @Override
+  public boolean knowsTransactionFailed() throws SQLException {
+    return driver != null
+        && transactionState != null
+        && Vendor.invoke(transactionState, driver.target()).toString().equals("FAILED");
   }
 
   @Override

@@ -14,6 +14,18 @@ final class SqlScan {
   private static final Set<String> AFTER_BEGIN =
       Set.of("", ";", "transaction", "tran", "work", "isolation", "read", "not", "deferrable");
 
+  /** Keywords and common functions that a parenthesis follows without anything being stored. */
+  private static final Set<String> HARMLESS =
+      Set.of(
+          """
+          select from join lateral where on using and or not in exists any all some as by over filter group
+          having when then else case between like union intersect except distinct values materialized limit
+          offset row array cast convert count sum min max avg coalesce nullif ifnull greatest least abs round
+          mod floor lower upper length trim concat substring replace repeat extract date_trunc now rank
+          row_number char varchar decimal numeric generate_series system_range unnest sleep pg_sleep\
+          """
+              .split("\\s"));
+
   private final SqlWords words;
   private final Syntax syntax;
 
@@ -23,6 +35,7 @@ final class SqlScan {
   private boolean wildcard;
   private boolean changesSchema;
   private boolean opensTransaction;
+  private boolean callsFunction;
 
   private SqlScan(SqlWords words, Syntax syntax) {
     this.words = words;
@@ -52,7 +65,7 @@ final class SqlScan {
       // Most likely a line of the procedure that is being defined.
       kind = Kind.DDL;
     }
-    return new SqlTraits(kind, residue, wildcard, changesSchema, opensTransaction);
+    return new SqlTraits(kind, residue, wildcard, changesSchema, opensTransaction, callsFunction);
   }
 
   private void readVerb(String verb, String second) {
@@ -125,8 +138,13 @@ final class SqlScan {
       case "=" -> leaves(previous.equals(":") ? Residue.OBJECTS : Residue.NONE);
       case "pg_temp", "\"pg_temp", "pg_settings" ->
           leaves(kind.isRead() ? Residue.NONE : Residue.OBJECTS);
-      case "(" ->
-          leaves(residueOfFunction(previous.startsWith("\"") ? previous.substring(1) : previous));
+      case "(" -> {
+        boolean quoted = previous.startsWith("\"");
+        callsFunction |=
+            (quoted || Character.isJavaIdentifierStart(previous.charAt(0)))
+                && !HARMLESS.contains(previous);
+        leaves(residueOfFunction(quoted ? previous.substring(1) : previous));
+      }
       default -> {}
     }
   }

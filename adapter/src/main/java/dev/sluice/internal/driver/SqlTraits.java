@@ -6,19 +6,26 @@ package dev.sluice.internal.driver;
  * @param wildcard it selects {@code *}, so that DDL can change its columns
  * @param changesSchema it is DDL that others' prepared statements may not survive
  * @param opensTransaction it begins a transaction behind JDBC's back
+ * @param callsFunction it calls a function that is not known to only read
  */
 public record SqlTraits(
-    Kind kind, Residue residue, boolean wildcard, boolean changesSchema, boolean opensTransaction) {
+    Kind kind,
+    Residue residue,
+    boolean wildcard,
+    boolean changesSchema,
+    boolean opensTransaction,
+    boolean callsFunction) {
   /** For a driver call that reads, such as one for metadata or the next rows. */
-  public static final SqlTraits READ = new SqlTraits(Kind.READ, Residue.NONE, false, false, false);
+  public static final SqlTraits READ =
+      new SqlTraits(Kind.READ, Residue.NONE, false, false, false, false);
 
   /** For a driver call that writes, such as {@code updateRow}. */
   public static final SqlTraits WRITE =
-      new SqlTraits(Kind.WRITE, Residue.NONE, false, false, false);
+      new SqlTraits(Kind.WRITE, Residue.NONE, false, false, false, false);
 
   /** For a rollback to a savepoint. */
   public static final SqlTraits ROLLBACK_TO =
-      new SqlTraits(Kind.ROLLBACK_TO, Residue.NONE, false, false, false);
+      new SqlTraits(Kind.ROLLBACK_TO, Residue.NONE, false, false, false, false);
 
   /** The kinds of statement. Of several in one text, the one listed last here counts. */
   public enum Kind {
@@ -42,6 +49,11 @@ public record SqlTraits(
     }
   }
 
+  /** Returns whether it stores nothing, unlike even {@code select transfer(?, ?)}. */
+  public boolean onlyReads() {
+    return kind.isRead() && !callsFunction;
+  }
+
   /** Returns the traits of this SQL and {@code other} run together. */
   public SqlTraits and(SqlTraits other) {
     return new SqlTraits(
@@ -49,6 +61,7 @@ public record SqlTraits(
         residue.max(other.residue),
         wildcard || other.wildcard,
         changesSchema || other.changesSchema,
-        opensTransaction || other.opensTransaction);
+        opensTransaction || other.opensTransaction,
+        callsFunction || other.callsFunction);
   }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.internal.jdbc;
 
 import dev.sluice.internal.driver.SqlTraits;
+import dev.sluice.internal.pool.Deadline;
 import java.sql.CallableStatement;
 import java.sql.SQLException;
 
@@ -11,6 +12,7 @@ final class GuardedCallableStatement extends ForwardingCallableStatement {
   GuardedCallableStatement(GuardedConnection connection, String sql, CallableStatement driver)
       throws SQLException {
     super(connection, driver);
+    lease.transaction().beforeBinding(Deadline.NONE);
     traits = connection.dialect().scan(sql);
   }
 

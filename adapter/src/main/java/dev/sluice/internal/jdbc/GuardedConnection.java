@@ -1,5 +1,6 @@
 package dev.sluice.internal.jdbc;
 
+import dev.sluice.Cancellation;
 import dev.sluice.TxOptions;
 import dev.sluice.internal.driver.Dialect;
 import dev.sluice.internal.driver.JdbcAction;
@@ -306,7 +307,9 @@ public final class GuardedConnection extends ForwardingConnection {
 
   /** Begins a Tx that is this scope's. If that fails, the scope is for the caller to close. */
   public void begin(TxOptions options, Deadline deadline) throws SQLException {
-    act(deadline, () -> lease.transaction().begin(this, options, bounds, deadline));
+    // Within one call, the deadline sees to it.
+    List<Cancellation> cancellations = purpose == Purpose.TX ? bounds.cancellations() : List.of();
+    act(deadline, () -> lease.transaction().begin(this, options, cancellations, deadline));
   }
 
   /** Commits this scope's Tx, and ends the scope whatever the result. */

@@ -73,7 +73,9 @@ final class LargeValue implements InvocationHandler {
       lease.link();
       Object result =
           lease.calls().statement(deadline, SqlTraits.READ, null, () -> call(method, arguments));
-      return result instanceof ResultSet rows ? owner.adopt(rows) : result;
+      return result instanceof ResultSet rows
+          ? owner.adopt(rows)
+          : LeasedStreams.guard(lease, result);
     } finally {
       lease.unlock();
     }

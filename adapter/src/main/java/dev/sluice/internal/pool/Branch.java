@@ -46,9 +46,14 @@ public final class Branch extends Enlistment {
     try {
       action.run(link.xaResource());
     } catch (XAException e) {
-      throw e.getCause() instanceof SQLException cause
-          ? cause
-          : new SQLException("XA error " + e.errorCode + ": " + e.getMessage(), e);
+      if (e.getCause() instanceof SQLException cause) {
+        throw cause;
+      }
+      boolean isClear =
+          e.errorCode == XAException.XAER_NOTA
+              || (e.errorCode >= XAException.XA_RBBASE && e.errorCode <= XAException.XA_RBEND);
+      throw new SQLException(
+          "XA error " + e.errorCode + ": " + e.getMessage(), isClear ? "40000" : "08007", e);
     }
   }
 
@@ -93,9 +98,8 @@ public final class Branch extends Enlistment {
    * @return false if the branch had nothing to commit, and is done
    */
   public boolean prepare() throws SQLException {
-    Lease joined = lease();
+    Lease joined = leaseOrFinish();
     if (joined == null) {
-      state = State.DONE;
       return false;
     }
     joined.lock();
@@ -145,8 +149,10 @@ public final class Branch extends Enlistment {
       throw Recovery.failure(
           XAException.XAER_PROTO, pool.prefix() + "this branch is not prepared.", null);
     }
-    if (!finishOnOwnLink(resource -> resource.commit(xid, false))) {
-      new Recovery(pool, Objects.requireNonNull(lease()).login).commit(xid);
+    Answer answer = finishOnOwnLink(resource -> resource.commit(xid, false));
+    if (answer != Answer.DONE) {
+      new Recovery(pool, Objects.requireNonNull(lease()).login)
+          .commit(xid, answer == Answer.REFUSED);
     }
   }
 
@@ -154,12 +160,18 @@ public final class Branch extends Enlistment {
   public void rollback() {
     if (state != State.PREPARED) {
       super.rollback();
-    } else if (!finishOnOwnLink(resource -> resource.rollback(xid))) {
+    } else if (finishOnOwnLink(resource -> resource.rollback(xid)) != Answer.DONE) {
       new Recovery(pool, Objects.requireNonNull(lease()).login).finishLater(xid, false);
     }
   }
 
-  private boolean finishOnOwnLink(XaAction action) {
+  private enum Answer {
+    DONE,
+    REFUSED,
+    NONE
+  }
+
+  private Answer finishOnOwnLink(XaAction action) {
     Lease joined = Objects.requireNonNull(lease());
     joined.lock();
     Link link = joined.workingLink();
@@ -169,10 +181,11 @@ public final class Branch extends Enlistment {
         joined.calls().act(Deadline.NONE.atMost(pool.connectTimeout), () -> xa(link, action));
         restore(joined);
       }
-      return link != null;
+      return link != null ? Answer.DONE : Answer.NONE;
     } catch (SQLException e) {
-      Objects.requireNonNull(link).markBroken();
-      return false;
+      Answer answer = Objects.requireNonNull(link).isBroken() ? Answer.NONE : Answer.REFUSED;
+      link.markBroken();
+      return answer;
     } finally {
       complete(joined);
     }

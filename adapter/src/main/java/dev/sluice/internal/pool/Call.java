@@ -76,7 +76,14 @@ final class Call {
   void look() {
     if (interruptible != null && interruptible.isInterrupted()) {
       stop(true);
-    } else if (alarm == null && deadline.left() < 3 * Pools.TICK) {
+    } else if (deadline.left() < 3 * Pools.TICK) {
+      setAlarm();
+    }
+  }
+
+  /** Sets the timer however far off the deadline is, for a call that no tick will look at. */
+  void setAlarm() {
+    if (alarm == null && deadline.isTimed()) {
       alarm = scheduler.after(deadline.left(), this::expire);
     }
   }

@@ -40,7 +40,7 @@ public final class Calls {
     transaction.beforeStatement(sql, deadline);
     lease.link().session().willRun(sql);
     try {
-      T result = run(deadline, statement, sql.kind().isRead(), transaction.commits(sql), work);
+      T result = run(deadline, statement, sql.onlyReads(), transaction.commits(sql), work);
       transaction.afterStatement(sql);
       return result;
     } finally {
@@ -123,6 +123,10 @@ public final class Calls {
     } catch (SQLException e) {
       throw explain(e, link, call, deadline, commits && sent);
     } catch (RuntimeException e) {
+      if (commits && statement == null) {
+        // Nobody knows what state its transaction is in.
+        link.markBroken();
+      }
       lease.transaction().suspect();
       throw e;
     } catch (Error e) {
@@ -206,6 +210,7 @@ public final class Calls {
   public StatementCache.Entry prepare(
       Deadline deadline, String sql, @Nullable Object variant, StatementCache.Preparer preparer)
       throws SQLException {
+    lease.transaction().beforeBinding(deadline);
     StatementCache cache = lease.link().statements();
     int version = lease.pool.links.schemaVersion();
     if (cache.isOlderThan(version) && !lease.transaction().isSuspect()) {

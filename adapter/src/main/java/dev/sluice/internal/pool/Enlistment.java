@@ -25,6 +25,7 @@ public class Enlistment {
 
   final Pool pool;
   private final @Nullable Object key;
+  private final Thread enlister = Thread.currentThread();
   private volatile @Nullable Lease lease;
   volatile State state = State.RECORDED;
   private boolean watched;
@@ -60,8 +61,30 @@ public class Enlistment {
     return xid == null && belongsTo(transaction);
   }
 
-  final void bind(Lease joining) {
-    lease = joining;
+  /** Returns whether another thread's borrow has been enlisted, and is yet to get its lease. */
+  final boolean awaitsAnothersLease() {
+    return lease == null && isOpen() && enlister != Thread.currentThread();
+  }
+
+  /** Returns the lease to complete it on. With none it is done, and none can join any more. */
+  final @Nullable Lease leaseOrFinish() {
+    if (lease == null) {
+      synchronized (this) {
+        if (lease == null) {
+          state = State.DONE;
+        }
+      }
+    }
+    return lease;
+  }
+
+  final void bind(Lease joining) throws SQLException {
+    synchronized (this) {
+      if (!isOpen()) {
+        throw pool.failure("this thread's JTA transaction has timed out.", "40000");
+      }
+      lease = joining;
+    }
     if (key != null) {
       pool.jta().keep(pool.keyFor(joining.login), joining);
       if (pool.hasContainerLogins) {
@@ -137,9 +160,8 @@ public class Enlistment {
 
   /** Commits in one phase, or rolls back and throws. */
   public final void commit() throws SQLException {
-    Lease joined = lease;
+    Lease joined = leaseOrFinish();
     if (joined == null) {
-      state = State.DONE;
       return;
     }
     joined.lock();
@@ -170,9 +192,8 @@ public class Enlistment {
 
   /** Rolls back, from any thread, even while a statement runs. It cannot fail. */
   public void rollback() {
-    Lease joined = lease;
+    Lease joined = leaseOrFinish();
     if (joined == null) {
-      state = State.DONE;
       return;
     }
     joined.seize();

@@ -43,6 +43,7 @@ public final class Lease {
 
   @Nullable Scope firstHandle;
   private @Nullable Ticket due;
+  private boolean wasAdmitted;
   private boolean turnIsDue;
   private boolean tellsServer = true;
   private @Nullable Thread completer;
@@ -186,9 +187,13 @@ public final class Lease {
   /** Readies it for a handle on {@code ticket}. If that fails, the ticket is given back. */
   void admit(Ticket ticket, @Nullable Object key, Purpose why, Deadline deadline)
       throws SQLException {
+    boolean isNew = !wasAdmitted;
+    wasAdmitted = true;
     boolean admitted = false;
     try {
-      if (link == null && ended == null) {
+      if (isNew && ended != null) {
+        pool.links.forget();
+      } else if (isNew) {
         purpose = why;
         link = pool.links.acquire(this, deadline);
         quietSince = since;
@@ -320,7 +325,7 @@ public final class Lease {
       return false;
     }
     try {
-      if (!isOwner && (openTicket() != null || transaction.isEnlisted())) {
+      if (!isOwner && (openTicket() != null || transaction.isEnlisted() || !wasAdmitted)) {
         return false;
       }
       if (openTicket() != null) {

@@ -116,6 +116,7 @@ final class Links {
     boolean works;
     try {
       call.begin();
+      call.setAlarm();
       // The driver's own limit counts in seconds, and is the last resort.
       works =
           link.dialect()

@@ -179,8 +179,10 @@ public final class Pool {
         lookAfter(lease, now);
       }
       Scope forgotten = slot.unclosed;
-      if (forgotten != null && counters.waiting() > 0 && leases().isEmpty()) {
-        // No other connection can come free, and a hang is worse than a confused server.
+      if (forgotten != null
+          && counters.waiting() > 0
+          && (leases().isEmpty() || serverWait.hasLongWaiter(now))) {
+        // A hang is worse than a confused server.
         scheduler().execute(() -> forgotten.lease.endForgotten(forgotten));
       }
     }

@@ -92,18 +92,28 @@ public final class Recovery {
     }
   }
 
-  /** Commits, trying for {@code connectTimeout}. After that the server is told to try again. */
-  public void commit(Xid xid) throws XAException {
+  /**
+   * Commits, trying for {@code connectTimeout}. After that the server is told to try again.
+   *
+   * @param knownUncommitted no earlier try can have got through, so a missing branch is a lost one
+   */
+  public void commit(Xid xid, boolean knownUncommitted) throws XAException {
     Deadline end = Deadline.NONE.atMost(Math.max(PAUSE, pool.connectTimeout));
     while (true) {
       try {
-        finish(xid, true);
+        if (!finish(xid, true) && knownUncommitted) {
+          throw failure(
+              XAException.XA_HEURHAZ,
+              pool.prefix()
+                  + "a prepared branch had gone before its commit: someone else finished it. Check the data.",
+              null);
+        }
         return;
       } catch (XAException e) {
         if (isHeuristic(e)) {
           throw e;
         }
-        if (end.isOver()) {
+        if (end.endedWait()) {
           // Payara waits a minute between tries, and the branch holds its locks till then.
           finishLater(xid, true);
         }
@@ -144,12 +154,9 @@ public final class Recovery {
                 }));
   }
 
-  /**
-   * A branch that the database no longer lists was finished by an earlier try whose answer was
-   * lost.
-   */
-  private void finish(Xid xid, boolean commit) throws XAException {
-    onNewLogin(
+  /** Returns false if the database no longer lists it, as after a try whose answer was lost. */
+  private boolean finish(Xid xid, boolean commit) throws XAException {
+    return onNewLogin(
         link -> {
           if (commit && !link.dialect().keepsPreparedBranches()) {
             throw failure(
@@ -159,7 +166,7 @@ public final class Recovery {
           }
           try {
             if (!isListed(link, xid)) {
-              return true;
+              return false;
             } else if (commit) {
               link.xaResource().commit(xid, false);
             } else {

@@ -59,7 +59,10 @@ public final class Scheduler {
     };
   }
 
-  /** Runs {@code work} on a worker, or here if the server refuses it, as it does while stopping. */
+  /**
+   * Runs {@code work} on a worker or a spare thread, or here if the adapter has stopped and has
+   * neither.
+   */
   public void execute(Runnable work) {
     AtomicBoolean begun = new AtomicBoolean();
     Runnable once =
@@ -79,7 +82,9 @@ public final class Scheduler {
     try {
       workers.execute(once);
     } catch (RejectedExecutionException e) {
-      once.run();
+      if (stopped) {
+        once.run();
+      }
     }
   }
 

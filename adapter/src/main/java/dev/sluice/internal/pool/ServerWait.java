@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ServerWait {
   private static final long LOOK_EVERY = TimeUnit.MILLISECONDS.toNanos(3);
+  private static final long LONG_WAIT = TimeUnit.SECONDS.toNanos(1);
   private static final long PROBE_EVERY = TimeUnit.MILLISECONDS.toNanos(250);
 
   /**
@@ -178,6 +179,11 @@ final class ServerWait {
       }
     }
     return callers;
+  }
+
+  boolean hasLongWaiter(long now) {
+    return callers().stream()
+        .anyMatch(waiter -> waiter.isWaiting() && now - waiter.since() > LONG_WAIT);
   }
 
   /** Finds a caller that waits although the pool had room when it came. Called each tick. */

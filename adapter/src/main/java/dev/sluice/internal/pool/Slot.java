@@ -127,9 +127,10 @@ public final class Slot {
       forgotten.lease.endForgotten(forgotten);
     }
     Lease held = lease;
-    if (held == null || held.cleanup()) {
+    Enlistment current = enlistment;
+    if (held == null ? current == null || !current.awaitsAnothersLease() : held.cleanup()) {
       lent = false;
-      if (enlistment != null) {
+      if (current != null) {
         enlistment = null;
       }
     }

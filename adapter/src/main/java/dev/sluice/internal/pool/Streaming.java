@@ -1,6 +1,5 @@
 package dev.sluice.internal.pool;
 
-import dev.sluice.internal.driver.JdbcAction;
 import dev.sluice.internal.driver.Link;
 import dev.sluice.internal.driver.SqlTraits;
 import java.sql.SQLException;
@@ -53,7 +52,7 @@ public final class Streaming {
   /**
    * Ends the hidden transaction of {@code rows}, if any: with a commit if they are {@code whole}.
    */
-  public void end(OpenRows rows, boolean whole, boolean wrote, Bounds bounds, Deadline deadline)
+  public void end(OpenRows rows, boolean whole, SqlTraits sql, Bounds bounds, Deadline deadline)
       throws SQLException {
     if (open != rows) {
       return;
@@ -61,12 +60,10 @@ public final class Streaming {
     boolean committed = false;
     try {
       if (hidden && whole) {
-        JdbcAction commit = lease.link().connection()::commit;
-        if (wrote) {
-          lease.calls().commit(deadline, commit);
-        } else {
-          lease.calls().tidy(bounds, null, Calls.asCall(commit));
-        }
+        // Closing a query after its cancellation is usual, and no reason to fail.
+        Deadline within =
+            sql.kind().isRead() ? bounds.startTidying(lease.pool.connectTimeout) : deadline;
+        lease.calls().commit(within, lease.link().connection()::commit);
         committed = true;
       }
     } finally {

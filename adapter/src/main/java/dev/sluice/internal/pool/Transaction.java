@@ -1,5 +1,6 @@
 package dev.sluice.internal.pool;
 
+import dev.sluice.Cancellation;
 import dev.sluice.Isolation;
 import dev.sluice.TxOptions;
 import dev.sluice.internal.driver.Failures;
@@ -9,6 +10,7 @@ import dev.sluice.internal.driver.SqlTraits;
 import dev.sluice.internal.driver.SqlTraits.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,7 +73,7 @@ public final class Transaction {
   }
 
   boolean commits(SqlTraits sql) {
-    return (isAutoCommit() && !lease.isInHiddenTransaction() && !sql.kind().isRead())
+    return (isAutoCommit() && !lease.isInHiddenTransaction() && !sql.onlyReads())
         || sql.kind() == Kind.END_TRANSACTION;
   }
 
@@ -81,6 +83,10 @@ public final class Transaction {
   void openIn(@Nullable Object key) throws SQLException {
     Enlistment offered = lease.slot.enlistment();
     if (offered == null || !offered.isOpen() || !offered.belongsTo(key)) {
+      if (key != null) {
+        // It may have been enlisted after all, and timed out during the login.
+        lease.pool.jta().checkCanCommit(lease.pool);
+      }
       exemptFrom = key;
     } else if (key != null && lease.pool.jta().isOver()) {
       throw lease.pool.failure(
@@ -139,9 +145,10 @@ public final class Transaction {
     if (doom != null && kind != Kind.ROLLBACK_TO) {
       throw doomed(doom);
     }
-    if (kind == Kind.END_TRANSACTION && (enlistment != null || mode == Mode.TX)) {
+    if ((kind == Kind.END_TRANSACTION || sql.opensTransaction())
+        && (enlistment != null || mode == Mode.TX)) {
       throw lease.pool.failure(
-          "SQL that ends the transaction would commit half of it. End it through the Tx or JTA.",
+          "SQL that ends or restarts the transaction would commit half of it. End it through the Tx or JTA.",
           "2D000");
     }
     if (refusesWrites && (kind == Kind.WRITE || kind == Kind.DDL)) {
@@ -158,6 +165,15 @@ public final class Transaction {
     }
     started = !isAutoCommit();
     changedSchema |= started && sql.changesSchema();
+  }
+
+  /**
+   * Starts a JTA transaction ahead of its first statement, where binding a large object needs it.
+   */
+  public void beforeBinding(Deadline deadline) throws SQLException {
+    if (enlistment != null && !started && lease.link().dialect().lobsUseSession()) {
+      beforeStatement(SqlTraits.READ, deadline);
+    }
   }
 
   void afterStatement(SqlTraits sql) {
@@ -210,7 +226,7 @@ public final class Transaction {
   void verify(Deadline deadline) throws SQLException {
     if (doom == null && (started || exposed)) {
       Link link = lease.link();
-      if (suspect || exposed) {
+      if (suspect || exposed || link.dialect().knowsTransactionFailed()) {
         try {
           lease
               .calls()
@@ -241,7 +257,8 @@ public final class Transaction {
   // Local transactions
 
   /** Begins a {@code Tx}, which ends with {@code handle} at the latest. */
-  public void begin(Scope handle, TxOptions options, Bounds bounds, Deadline deadline)
+  public void begin(
+      Scope handle, TxOptions options, List<Cancellation> cancellations, Deadline deadline)
       throws SQLException {
     checkContext();
     checkNotEnlisted("begin()");
@@ -255,8 +272,8 @@ public final class Transaction {
     mode = Mode.TX;
     owner = handle;
     refusesWrites = options.isReadOnly() && link.dialect().ignoresReadOnly();
-    if (!bounds.cancellations().isEmpty()) {
-      expiry = new TxExpiry(lease, handle, bounds.cancellations());
+    if (!cancellations.isEmpty()) {
+      expiry = new TxExpiry(lease, handle, cancellations);
     }
     lease
         .calls()
@@ -384,7 +401,8 @@ public final class Transaction {
         .tidyOrDrop(
             handle.bounds(),
             link -> {
-              if (!isCommitted) {
+              // A begin that ran out of time has not switched auto-commit off.
+              if (!isCommitted && !link.connection().getAutoCommit()) {
                 link.connection().rollback();
               }
               link.connection().setAutoCommit(true);

@@ -3,6 +3,7 @@ package dev.sluice.internal.sql;
 import dev.sluice.Rows;
 import dev.sluice.internal.driver.Dialect;
 import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.SqlTraits;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.jdbc.GuardedPreparedStatement;
 import dev.sluice.internal.jdbc.GuardedResultSet;
@@ -21,7 +22,11 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
 
   private final GuardedConnection connection;
   private final Bounds bounds;
-  private final boolean writes;
+  private final SqlTraits sql;
+
+  /** Whether it is a write that has already run to its end, so that no deadline can undo it. */
+  private final boolean done;
+
   private boolean complete;
   private boolean failed;
 
@@ -31,12 +36,17 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   private @Nullable SQLException pending;
 
   private RowStream(
-      GuardedConnection connection, GuardedResultSet rows, Bounds bounds, boolean writes)
+      GuardedConnection connection,
+      GuardedResultSet rows,
+      Bounds bounds,
+      SqlTraits sql,
+      boolean done)
       throws SQLException {
     super(connection, rows, Deadline.NONE);
     this.connection = connection;
     this.bounds = bounds;
-    this.writes = writes;
+    this.sql = sql;
+    this.done = done;
   }
 
   /** Runs the query. The caller holds the lock, and closes {@code connection} if this fails. */
@@ -51,10 +61,10 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     Streaming streaming = connection.lease().streaming();
     Dialect dialect = connection.dialect();
     GuardedPreparedStatement statement = Verbs.prepare(connection, deadline, sql);
-    boolean writes = !statement.ownTraits().kind().isRead();
+
     // Elsewhere a write commits as it runs, and a failure of that must not wait at the end of
     // unread rows.
-    boolean streams = !writes || dialect.streamsOnlyInTransaction();
+    boolean streams = statement.ownTraits().kind().isRead() || dialect.streamsOnlyInTransaction();
     if (streams) {
       statement.setFetchSize(FETCH_SIZE);
     }
@@ -67,7 +77,9 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
                 Arguments.bind(dialect, driver, args);
                 return streams ? dialect.stream(driver::executeQuery) : driver.executeQuery();
               });
-      RowStream rows = new RowStream(connection, statement.adopt(result), bounds, writes);
+      RowStream rows =
+          new RowStream(
+              connection, statement.adopt(result), bounds, statement.ownTraits(), !streams);
       streaming.opened(rows);
       connection.onRelease(
           () -> {
@@ -93,8 +105,10 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     }
     try {
       checkOpen();
-      Deadline deadline = bounds.start();
-      deadline.checkWithInterrupt(connection.lease().pool());
+      Deadline deadline = done ? Deadline.NONE : bounds.start();
+      if (!done) {
+        deadline.checkWithInterrupt(connection.lease().pool());
+      }
       if (advance(deadline)) {
         return true;
       }
@@ -130,7 +144,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
         failed = true;
         pending = e;
       }
-      connection.lease().streaming().end(this, !failed, writes, bounds, deadline);
+      connection.lease().streaming().end(this, !failed, sql, bounds, deadline);
     } catch (SQLException e) {
       pending = e;
     }
@@ -138,12 +152,12 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
 
   private void finish(Deadline deadline) throws SQLException {
     try {
-      connection.lease().streaming().end(this, !failed, writes, bounds, deadline);
+      connection.lease().streaming().end(this, !failed, sql, bounds, deadline);
     } catch (SQLException e) {
       pending = e;
     }
     // A read has lost nothing.
-    if (pending != null && writes) {
+    if (pending != null && !sql.onlyReads()) {
       throw takePending();
     }
   }

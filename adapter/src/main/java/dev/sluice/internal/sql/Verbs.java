@@ -184,8 +184,8 @@ abstract class Verbs implements Queryable {
         Purpose.CALL,
         (connection, deadline) -> {
           GuardedPreparedStatement statement = prepare(connection, deadline, sql);
-          SqlTraits.Kind kind = statement.ownTraits().kind();
-          if (firstOnly && kind == SqlTraits.Kind.READ) {
+          SqlTraits traits = statement.ownTraits();
+          if (firstOnly && traits.onlyReads() && traits.kind() == SqlTraits.Kind.READ) {
             statement.setMaxRows(1);
           }
           ResultSet rows =
@@ -197,7 +197,7 @@ abstract class Verbs implements Queryable {
                   });
           // A write that has been done is not failed for being late.
           return read(
-              connection, statement, rows, kind.isRead() ? deadline : Deadline.NONE, reader);
+              connection, statement, rows, traits.onlyReads() ? deadline : Deadline.NONE, reader);
         });
   }
 

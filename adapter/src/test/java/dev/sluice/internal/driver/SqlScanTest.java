@@ -75,6 +75,14 @@ class SqlScanTest {
   }
 
   @Test
+  void aQueryThatCallsAnUnknownFunctionMayWrite() {
+    assertThat(SqlScan.of("select bank.transfer(?, ?)", Syntax.POSTGRES).onlyReads()).isFalse();
+    assertThat(
+            SqlScan.of("select count(*) from t where a in (1, (2))", Syntax.POSTGRES).onlyReads())
+        .isTrue();
+  }
+
+  @Test
   void eachDatabaseHasItsOwnComments() {
     assertThat(SqlScan.of("/*!40101 SET NAMES utf8 */", Syntax.MARIADB).residue())
         .isEqualTo(Residue.SETTINGS);
