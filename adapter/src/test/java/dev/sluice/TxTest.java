@@ -95,6 +95,7 @@ class TxTest extends OnFakeServer {
         Tx tx = conn.begin()) {
       tx.exec(EMPTY);
       assertThatThrownBy(() -> tx.exec("/* early */ COMMIT")).hasMessageContaining("half");
+      assertThatThrownBy(() -> tx.exec("set autocommit true")).hasMessageContaining("half");
       assertThatThrownBy(
               () ->
                   conn.raw(

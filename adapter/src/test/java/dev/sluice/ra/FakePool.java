@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.security.auth.Subject;
+import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** A server's pool with no maximum, which lends the managed connection that came back last. */
 final class FakePool implements ConnectionManager, ConnectionEventListener {
@@ -23,6 +24,9 @@ final class FakePool implements ConnectionManager, ConnectionEventListener {
   final transient List<ConnectionEvent> events = new CopyOnWriteArrayList<>();
   transient volatile Subject subject;
   transient volatile Object lastHandle;
+
+  /** What else the server does as it lends, such as to enlist. */
+  transient volatile ThrowingConsumer<ManagedConnection> onLend = connection -> {};
 
   @Override
   public Object allocateConnection(ManagedConnectionFactory factory, ConnectionRequestInfo request)
@@ -39,6 +43,11 @@ final class FakePool implements ConnectionManager, ConnectionEventListener {
     }
     Object handle = connection.getConnection(subject, request);
     lastHandle = handle;
+    try {
+      onLend.accept(connection);
+    } catch (Throwable e) {
+      throw new ResourceException(e);
+    }
     return handle;
   }
 

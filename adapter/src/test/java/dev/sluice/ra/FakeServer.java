@@ -7,6 +7,8 @@ import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.work.Work;
 import jakarta.resource.spi.work.WorkManager;
+import jakarta.transaction.Status;
+import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Timer;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,6 +42,9 @@ public final class FakeServer implements AutoCloseable {
   private final SluiceResourceAdapter adapter = new SluiceResourceAdapter();
   private final List<Database> databases = new ArrayList<>();
 
+  /** Of the one JTA transaction, which every thread is in while it lasts. */
+  volatile int jtaStatus = Status.STATUS_NO_TRANSACTION;
+
   public FakeServer() {
     WorkManager workManager =
         stub(
@@ -47,6 +53,19 @@ public final class FakeServer implements AutoCloseable {
               workers.execute((Work) args[0]);
               return null;
             });
+    Map<Object, Object> resources = new ConcurrentHashMap<>();
+    TransactionSynchronizationRegistry registry =
+        stub(
+            TransactionSynchronizationRegistry.class,
+            (method, args) ->
+                switch (method) {
+                  case "getTransactionKey" ->
+                      jtaStatus == Status.STATUS_NO_TRANSACTION ? null : this;
+                  case "getTransactionStatus" -> jtaStatus;
+                  case "getResource" -> resources.get(args[0]);
+                  case "putResource" -> resources.put(args[0], args[1]);
+                  default -> null;
+                });
     adapter.start(
         stub(
             BootstrapContext.class,
@@ -54,12 +73,13 @@ public final class FakeServer implements AutoCloseable {
                 switch (method) {
                   case "getWorkManager" -> workManager;
                   case "createTimer" -> new Timer(true);
+                  case "getTransactionSynchronizationRegistry" -> registry;
                   default -> null;
                 }),
         clock::get);
   }
 
-  private static <T> T stub(Class<T> type, BiFunction<String, Object[], Object> answer) {
+  static <T> T stub(Class<T> type, BiFunction<String, Object[], Object> answer) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),

@@ -41,6 +41,10 @@ abstract class Guard extends Scope implements java.sql.Wrapper {
     boolean open = false;
     try {
       lease.transaction().endIfCancelled();
+      if (hasEnded()) {
+        // Where its cancellation is what ended it, that is the better answer.
+        bounds().start().check(lease.pool());
+      }
       checkOpen();
       open = true;
     } finally {

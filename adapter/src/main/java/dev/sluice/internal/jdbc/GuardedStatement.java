@@ -60,8 +60,7 @@ class GuardedStatement extends ForwardingStatement {
     return "statement";
   }
 
-  /** Returns the deadline of one execution, or of one move through its rows. */
-  final Deadline deadline() {
+  private Deadline deadline() {
     return bounds().start().atMost(TimeUnit.SECONDS.toNanos(queryTimeoutSeconds));
   }
 

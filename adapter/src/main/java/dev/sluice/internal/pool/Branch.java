@@ -108,10 +108,11 @@ public final class Branch extends Enlistment {
       verify(joined);
       if (state == State.STARTED) {
         Link link = joined.link();
+        // Bounded, since the other databases hold their locks meanwhile and giving up is safe.
         joined
             .calls()
             .commit(
-                Deadline.NONE,
+                Deadline.NONE.atMost(pool.connectTimeout),
                 () -> {
                   end(link);
                   xa(
@@ -131,7 +132,7 @@ public final class Branch extends Enlistment {
       undo(joined);
       if (Failures.isOutcomeUnknown(e)) {
         // The database may have prepared it, and would hold its locks until the next recovery.
-        new Recovery(pool, joined.login).finishLater(xid, false);
+        new Recovery(pool, joined.login).rollBackIfPrepared(xid);
       }
       throw e;
     } finally {

@@ -135,6 +135,11 @@ public final class Pool {
 
   public Slot addSlot() {
     Slot slot = new Slot(this);
+    include(slot);
+    return slot;
+  }
+
+  void include(Slot slot) {
     lock.lock();
     try {
       if (bean == null) {
@@ -143,12 +148,13 @@ public final class Pool {
         pools.add(this);
         advice.checkUrl();
       }
-      slots = Stream.concat(slots.stream(), Stream.of(slot)).toList();
+      if (!slots.contains(slot)) {
+        slots = Stream.concat(slots.stream(), Stream.of(slot)).toList();
+      }
     } finally {
       lock.unlock();
     }
     line.review(false);
-    return slot;
   }
 
   /** No server says that a pool was removed, so it leaves JMX and the timer with its last slot. */

@@ -135,21 +135,32 @@ public final class Recovery {
   }
 
   /**
-   * Keeps trying in the background. It starts after a pause, for a prepare that is still in flight.
+   * Watches for {@code connectTimeout} for a branch whose prepare got no answer, and may yet run.
    */
+  void rollBackIfPrepared(Xid xid) {
+    finishLater(xid, false, Deadline.NONE.atMost(Math.max(BACKGROUND_PAUSE, pool.connectTimeout)));
+  }
+
+  /** Keeps trying in the background, until the database is back. */
   void finishLater(Xid xid, boolean commit) {
+    finishLater(xid, commit, Deadline.NONE.atMost(1));
+  }
+
+  private void finishLater(Xid xid, boolean commit, Deadline mayAppearUntil) {
     Scheduler scheduler = pool.scheduler();
     scheduler.after(
         BACKGROUND_PAUSE,
         () ->
             scheduler.execute(
                 () -> {
+                  boolean done;
                   try {
-                    finish(xid, commit);
+                    done = finish(xid, commit) || mayAppearUntil.isOver();
                   } catch (XAException e) {
-                    if (!isHeuristic(e)) {
-                      finishLater(xid, commit);
-                    }
+                    done = isHeuristic(e);
+                  }
+                  if (!done) {
+                    finishLater(xid, commit, mayAppearUntil);
                   }
                 }));
   }

@@ -82,7 +82,12 @@ public final class Slot {
       // The server has taken that ticket back by itself.
       unclosed = null;
     }
-    return LEASE.getAndSet(this, next);
+    Lease displaced = LEASE.getAndSet(this, next);
+    if (destroyed) {
+      // Destroyed as it was lent, it may already have left the pool.
+      pool.include(this);
+    }
+    return displaced;
   }
 
   void endLease(Lease ended) {

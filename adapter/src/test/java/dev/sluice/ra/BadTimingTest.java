@@ -1,0 +1,216 @@
+package dev.sluice.ra;
+
+import static dev.sluice.ra.CuedDriver.CUES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.Cancellation;
+import dev.sluice.CancelledException;
+import dev.sluice.Conn;
+import dev.sluice.Database;
+import dev.sluice.DeadlineExceededException;
+import dev.sluice.OnFakeServer;
+import dev.sluice.Rows;
+import jakarta.resource.spi.ManagedConnection;
+import jakarta.transaction.Status;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Faults that need a server or a driver to misbehave at one exact moment. */
+public class BadTimingTest extends OnFakeServer {
+  private static final String WIPE = "delete from account";
+  private static final Xid XID =
+      FakeServer.stub(Xid.class, (method, args) -> method.equals("getFormatId") ? 1 : new byte[1]);
+  private static volatile Cancellation duringFunction;
+
+  private final FakePool pool = new FakePool();
+
+  @AfterEach
+  void forgetCues() {
+    CUES.clear();
+  }
+
+  private Database cued(String... properties) {
+    SluiceManagedConnectionFactory factory = server.factory(properties);
+    factory.setDriverClass(CuedDriver.class.getName());
+    factory.setXaDataSourceClass(CuedDriver.Xa.class.getName());
+    return server.database(factory, pool);
+  }
+
+  private void beginJta() {
+    server.jtaStatus = Status.STATUS_ACTIVE;
+    pool.onLend = connection -> connection.getLocalTransaction().begin();
+  }
+
+  private void endJta() {
+    server.jtaStatus = Status.STATUS_NO_TRANSACTION;
+    pool.onLend = connection -> {};
+  }
+
+  private static Callable<Object> throwing(Exception failure) {
+    return () -> {
+      throw failure;
+    };
+  }
+
+  @Test
+  void aJtaTimeoutDuringTheLoginLetsNothingAutoCommit() {
+    beginJta();
+    CUES.put(
+        "connect",
+        () -> {
+          server.jtaStatus = Status.STATUS_ROLLEDBACK;
+          pool.all.get(0).getLocalTransaction().rollback();
+          return null;
+        });
+    assertThatThrownBy(() -> cued().exec(WIPE)).hasMessageContaining("timed out");
+    endJta();
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void aStrayCleanupJustAfterEnlistmentLetsNothingAutoCommit() throws Exception {
+    beginJta();
+    pool.onLend =
+        connection -> {
+          connection.getLocalTransaction().begin();
+          CompletableFuture.runAsync(((SluiceManagedConnection) connection)::cleanup).get();
+        };
+    try (Conn conn = cued().conn()) {
+      conn.exec(WIPE);
+      pool.all.get(0).getLocalTransaction().rollback();
+    }
+    endJta();
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void aCommitThatThrowsUncheckedDoesNotLoseTheNextBorrowersWrite() throws Exception {
+    Database cued = cued();
+    beginJta();
+    try (Conn conn = cued.conn()) {
+      conn.exec("select 1");
+      CUES.put("commit", throwing(new IllegalStateException("a driver's bug")));
+      assertThatThrownBy(pool.all.get(0).getLocalTransaction()::commit)
+          .hasMessage("a driver's bug");
+    }
+    endJta();
+    cued.exec(WIPE);
+    assertThat(accounts()).isZero();
+  }
+
+  @Test
+  void aValidationThatIgnoresItsTimeoutsIsAborted() {
+    Database cued = cued("validateAfterIdle=0");
+    cued.exec("select 1");
+    CountDownLatch aborted = new CountDownLatch(1);
+    CUES.put(
+        "abort",
+        () -> {
+          aborted.countDown();
+          return null;
+        });
+    CUES.put("isValid", () -> aborted.await(30, TimeUnit.SECONDS));
+    assertThatThrownBy(() -> cued.withTimeout(Duration.ofMillis(400)).exec("select 1"))
+        .isInstanceOf(DeadlineExceededException.class);
+    assertThat(aborted.getCount()).isZero();
+  }
+
+  /** An SQL function that writes, and is cancelled too late to stop that. */
+  public static int wipe(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      return statement.executeUpdate(WIPE);
+    } finally {
+      duringFunction.cancel();
+    }
+  }
+
+  @Test
+  void aWriteThatGotThroughIsNotReportedAsCancelled() {
+    db.exec("create alias wipe for '" + BadTimingTest.class.getName() + ".wipe'");
+    duringFunction = Cancellation.create();
+    assertThat(db.with(duringFunction).queryRow("select wipe()", int.class)).isEqualTo(2);
+
+    Cancellation late = Cancellation.create();
+    try (Rows rows =
+        db.with(late).query("select id from final table (insert into account(id) values (7))")) {
+      late.cancel();
+      assertThat(rows.next()).isTrue();
+    }
+    assertThat(accounts()).isOne();
+  }
+
+  @Test
+  void aBatchThatIsCancelledHalfwaySaysSoAndStoresNothing() {
+    Cancellation cancellation = Cancellation.create();
+    Iterable<Object[]> rows =
+        () ->
+            IntStream.range(10, 2000)
+                .mapToObj(
+                    id -> {
+                      if (id == 1500) {
+                        cancellation.cancel();
+                      }
+                      return new Object[] {id};
+                    })
+                .iterator();
+    assertThatThrownBy(
+            () -> db.with(cancellation).batch("insert into account(id) values (?)", rows))
+        .isInstanceOf(CancelledException.class);
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anXaCommitOfUnknownOutcomeIsReportedAsNeitherDoneNorRolledBack(boolean onePhase)
+      throws Exception {
+    beginJta();
+    pool.onLend = connection -> connection.getXAResource().start(XID, XAResource.TMNOFLAGS);
+    try (Conn conn = cued("xa=true").conn()) {
+      conn.exec("select 1");
+      XAResource resource = pool.all.get(0).getXAResource();
+      CUES.put("prepare", () -> XAResource.XA_OK);
+      CUES.put(
+          "commit",
+          throwing(new XAException(onePhase ? XAException.XAER_RMFAIL : XAException.XAER_NOTA)));
+      if (!onePhase) {
+        resource.prepare(XID);
+      }
+      assertThatThrownBy(() -> resource.commit(XID, onePhase))
+          .isInstanceOfSatisfying(
+              XAException.class, e -> assertThat(e.errorCode).isEqualTo(XAException.XA_HEURHAZ));
+    }
+  }
+
+  @Test
+  void aSlotDestroyedAsItIsLentStillGetsASession() {
+    Database cued = cued();
+    try (Conn held = cued.conn()) {
+      held.ping();
+      pool.onLend = ManagedConnection::destroy;
+      assertThat(cued.withTimeout(Duration.ofSeconds(20)).queryRow("select 1", int.class)).isOne();
+    }
+  }
+
+  @Test
+  void anUnknownDatabaseGetsANewSessionInPlaceOfAReset() {
+    Database cued = cued();
+    cued.exec("set @x = 1");
+    assertThat(cued.queryRow("select @x is null", boolean.class)).isTrue();
+    assertThat(cued.stats().dials()).isEqualTo(2);
+  }
+}
