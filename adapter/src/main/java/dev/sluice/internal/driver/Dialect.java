@@ -203,6 +203,11 @@ public class Dialect {
     return query.call();
   }
 
+  /** Returns whether work begun on the driver's own objects would block every other call. */
+  public boolean isBlockedByUnwrappedWork() {
+    return false;
+  }
+
   /** Returns whether a large object runs statements of its own on the connection. */
   public boolean lobsUseSession() {
     return false;

@@ -1,6 +1,10 @@
 package dev.sluice.internal.driver;
 
+<<<<<<< ours
 import java.lang.reflect.Method;
+=======
+import java.lang.reflect.Field;
+>>>>>>> theirs
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -102,6 +106,25 @@ final class PostgresDialect extends Dialect {
   @Override
   public boolean streamsOnlyInTransaction() {
     return true;
+  }
+
+  /**
+   * During a COPY every other call waits inside the driver, where not even an abort reaches it, and
+   * only a private field shows that.
+   */
+  @Override
+  public boolean isBlockedByUnwrappedWork() {
+    try {
+      Vendor base = Vendor.of(connection, "org.postgresql.core.BaseConnection");
+      if (base == null) {
+        return false;
+      }
+      Object executor = base.call("getQueryExecutor");
+      Field copy = executor.getClass().getDeclaredField("lockedFor");
+      return copy.trySetAccessible() && copy.get(executor) != null;
+    } catch (SQLException | ReflectiveOperationException anotherVersion) {
+      return false;
+    }
   }
 
   @Override

@@ -78,6 +78,7 @@ public final class Calls {
 
   /** Tidies the link, or gives it up: the database rolls back for a connection that closes. */
   void tidyOrDrop(Bounds bounds, LinkAction action) {
+    lease.transaction().dropIfBlocked();
     Link link = lease.workingLink();
     if (link != null) {
       try {

@@ -300,6 +300,7 @@ public final class Lease {
 
   private void makeClean(Link held) {
     try {
+      transaction.dropIfBlocked();
       if (held.isBroken()) {
         return;
       }

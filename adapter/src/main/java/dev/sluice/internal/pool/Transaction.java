@@ -222,8 +222,17 @@ public final class Transaction {
     suspect();
   }
 
+  /** Gives up on a link that the borrower left in the middle of such work, as a COPY. */
+  void dropIfBlocked() {
+    Link link = exposed ? lease.workingLink() : null;
+    if (link != null && link.dialect().isBlockedByUnwrappedWork()) {
+      link.markBroken();
+    }
+  }
+
   /** Throws unless a commit would store all of the work. */
   void verify(Deadline deadline) throws SQLException {
+    dropIfBlocked();
     if (doom == null && (started || exposed)) {
       Link link = lease.link();
       if (suspect || exposed || link.dialect().knowsTransactionFailed()) {
