@@ -1,10 +1,7 @@
 package dev.sluice.internal.driver;
 
-<<<<<<< ours
-import java.lang.reflect.Method;
-=======
 import java.lang.reflect.Field;
->>>>>>> theirs
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
