@@ -36,8 +36,18 @@ public class ChaosCases {
   private static final int THREADS = 32;
   private static final int ACCOUNTS = 4;
 
-  /** What a caller was told. */
-  private enum Verdict {
+  /** What a caller was told, and how. */
+  private record Verdict(Outcome outcome, String account) {
+    static final Verdict STORED = new Verdict(Outcome.STORED, "");
+
+    static Verdict of(Outcome outcome, Exception failure) {
+      String trace = getStackTrace(failure);
+      assertThat(trace).doesNotContain(PoolDeadlockException.class.getName());
+      return new Verdict(outcome, trace.substring(0, Math.min(trace.length(), 2000)));
+    }
+  }
+
+  private enum Outcome {
     STORED,
     NOT_STORED,
     UNKNOWN
@@ -100,18 +110,17 @@ public class ChaosCases {
       try {
         for (Database pool : pools) { move(face.on(pool), id, random); }
       } catch (DatabaseException | SQLException e) {
-        assertNoDeadlock(e);
         jta.rollback();
-        return Verdict.NOT_STORED;
+        return Verdict.of(Outcome.NOT_STORED, e);
       }
       try {
         jta.commit();
         return Verdict.STORED;
       } catch (RollbackException e) {
-        return Verdict.NOT_STORED;
+        return Verdict.of(Outcome.NOT_STORED, e);
       } catch (Exception e) {
         assertThat(jta.getStatus()).isEqualTo(Status.STATUS_NO_TRANSACTION);
-        return Verdict.UNKNOWN;
+        return Verdict.of(Outcome.UNKNOWN, e);
       }
     }
 
@@ -121,12 +130,11 @@ public class ChaosCases {
       int payee = payer + 1;
       int amount = random.nextInt(-100, 100);
       sql.exec("insert into ledger values (?, ?, ?, ?)", id, payer, payee, amount);
+      if (id % 7 == 0) {
+        throw new SQLException("Given up half way, so that a statement outside its transaction shows");
+      }
       sql.exec("update account set n = n - ? where id = ?", amount, payer);
       sql.exec("update account set n = n + ? where id = ?", amount, payee);
-    }
-
-    private static void assertNoDeadlock(Exception failure) {
-      assertThat(getStackTrace(failure)).doesNotContain(PoolDeadlockException.class.getName());
     }
 
   /** One database's ledger, and what the callers were told about it. */
@@ -147,7 +155,7 @@ public class ChaosCases {
 
     void record(long id, Verdict verdict) throws InterruptedException {
       verdicts.put(id, verdict);
-      if (verdict == Verdict.STORED) {
+      if (verdict.outcome() == Outcome.STORED) {
         acknowledged.incrementAndGet();
       } else {
         // Callers that spin on a database that is down would starve its restart.
@@ -185,8 +193,8 @@ public class ChaosCases {
       Set<Long> stored = new HashSet<>(ledger);
 
       assertThat(stored).as("transfers, each once").hasSize(ledger.size());
-      assertThat(told(Verdict.STORED)).as("lost").filteredOn(id -> !stored.contains(id)).isEmpty();
-      assertThat(told(Verdict.NOT_STORED)).as("denied").filteredOn(stored::contains).isEmpty();
+      assertThat(told(Outcome.STORED)).as("lost").filteredOn(id -> !stored.contains(id)).isEmpty();
+      assertThat(told(Outcome.NOT_STORED).stream().filter(stored::contains).map(verdicts::get)).as("reported as failed, yet stored").isEmpty();
       for (int account = 1; account <= ACCOUNTS; account++) {
         String sum = "select coalesce(sum(amount), 0) from ledger where ";
         assertThat(site.balance(account))
@@ -203,28 +211,23 @@ public class ChaosCases {
           .formatted(
               site.engine(),
               acknowledged.get(),
-              told(Verdict.NOT_STORED).size(),
-              told(Verdict.UNKNOWN).size());
+              told(Outcome.NOT_STORED).size(),
+              told(Outcome.UNKNOWN).size());
     }
 
-    private List<Long> told(Verdict verdict) {
-      return verdicts.keySet().stream().filter(id -> verdicts.get(id) == verdict).toList();
+    private List<Long> told(Outcome outcome) {
+      return verdicts.keySet().stream().filter(id -> verdicts.get(id).outcome() == outcome).toList();
     }
 
     private Verdict onHandle(Face face, long id, Random random) throws SQLException {
-      Verdict verdict = Verdict.NOT_STORED;
       try (Session session = face.open(local)) {
         session.begin();
         move(session, id, random);
         session.commit();
-        verdict = Verdict.STORED;
+        return Verdict.STORED;
       } catch (DatabaseException | SQLException e) {
-        assertNoDeadlock(e);
-        if (Face.isOutcomeUnknown(e)) {
-          verdict = Verdict.UNKNOWN;
-        }
+        return Verdict.of(Face.isOutcomeUnknown(e) ? Outcome.UNKNOWN : Outcome.NOT_STORED, e);
       }
-      return verdict;
     }
 
   }
