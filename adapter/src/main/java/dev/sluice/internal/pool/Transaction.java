@@ -327,9 +327,9 @@ public final class Transaction {
     if (on && !isAutoCommit()) {
       checkOwner(handle, "setAutoCommit(true)");
       commit(handle, deadline);
-      lease.calls().act(deadline, () -> link.connection().setAutoCommit(true));
-      mode = Mode.AUTO;
-      owner = null;
+      // The work is stored, so a failure from here on costs the link and is not the caller's.
+      owner = handle;
+      handleClosing(handle, true);
     } else if (!on && isAutoCommit()) {
       lease.drainStream(deadline);
       lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
