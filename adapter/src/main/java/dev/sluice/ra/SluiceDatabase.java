@@ -53,6 +53,7 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
     private final SluiceManagedConnectionFactory factory;
     private final ConnectionManager manager;
     private transient boolean hasAllocated;
+    private transient boolean hasEnlisted;
 
     ServerLender(SluiceManagedConnectionFactory factory, ConnectionManager manager) {
       this.factory = factory;
@@ -78,6 +79,14 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
     @Override
     public boolean hasAllocated() {
       return hasAllocated;
+    }
+
+    @Override
+    public boolean noteEnlistment(boolean enlisted) {
+      if (enlisted && !hasEnlisted) {
+        hasEnlisted = true;
+      }
+      return hasEnlisted;
     }
   }
 }

@@ -76,15 +76,16 @@ final class SluiceManagedConnection implements ManagedConnection {
     return pool;
   }
 
-  /** Returns the slot, for one that the server is using. */
+  /** Returns the slot, for one that the server is using. A server may prefill with probes. */
   Slot slot() {
     Slot known = slot;
-    if (known == null || (known.isDestroyed() && !known.isInUse())) {
-      // A server may also prefill with probes, or, with matching off, lend one that it destroyed.
-      known = factory.current().knownPool(pool).addSlot();
-      slot = known;
-    }
-    return known;
+    return known != null ? known : newSlot();
+  }
+
+  private Slot newSlot() {
+    Slot added = factory.current().knownPool(pool).addSlot();
+    slot = added;
+    return added;
   }
 
   @Nullable Enlistment enlistment() {
@@ -110,7 +111,13 @@ final class SluiceManagedConnection implements ManagedConnection {
   @Override
   public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request) {
     Credentials own = request instanceof Request asked ? asked.login() : null;
-    return new ServerHandle(this, slot(), own != null ? own : login(subject), subject != null);
+    Slot lent = slot();
+    if (lent.isDestroyed() && !lent.isInUse()) {
+      // With matching off, Payara lends what it has destroyed. The slot changes only here: after
+      // this, the server's transaction would begin on another slot than the caller works on.
+      lent = newSlot();
+    }
+    return new ServerHandle(this, lent, own != null ? own : login(subject), subject != null);
   }
 
   @Override

@@ -36,6 +36,10 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
         TransactionSupport,
         ValidatingManagedConnectionFactory {
   private static final long serialVersionUID = 1L;
+  private static final String PAYARAS_CONNECTION_MANAGER =
+      "com.sun.enterprise.connectors.ConnectionManagerImpl";
+  private static final StackWalker STACK =
+      StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
   private static final AtomicLong SERIALS = new AtomicLong();
 
   /** Lets a copy made by serialization in this JVM find its way back to the one with the pool. */
@@ -72,6 +76,10 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
     SluiceManagedConnectionFactory latest = current();
     if (other.serial > latest.serial) {
       latest.successor = other;
+      Pool old = latest.pool;
+      if (old != null) {
+        old.replaced();
+      }
     }
   }
 
@@ -213,8 +221,15 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
   /** Compares the properties, as the specification asks. Sluice itself goes by identity. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other == this
-        || (other instanceof SluiceManagedConnectionFactory that && typed().equals(that.typed()));
+    if (other == this || !(other instanceof SluiceManagedConnectionFactory that)) {
+      return other == this;
+    }
+    // At each borrow, Payara compares the pool's factory with the borrower's. Under
+    // res-auth=Application there is no subject, and that is the only sign of changed properties.
+    if (STACK.getCallerClass().getName().equals(PAYARAS_CONNECTION_MANAGER)) {
+      that.follow(this);
+    }
+    return typed().equals(that.typed());
   }
 
   @Override

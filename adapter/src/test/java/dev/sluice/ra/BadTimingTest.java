@@ -99,6 +99,39 @@ public class BadTimingTest extends OnFakeServer {
   }
 
   @Test
+  void aDestroyBetweenLendingAndEnlistmentLetsNothingAutoCommit() throws Exception {
+    beginJta();
+    pool.onLend =
+        connection -> {
+          connection.destroy();
+          connection.getLocalTransaction().begin();
+        };
+    try (Conn conn = cued().conn()) {
+      conn.exec(WIPE);
+      pool.all.get(0).getLocalTransaction().rollback();
+    }
+    endJta();
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void onlyAResourceThatTheServerNeverEnlistsMayAutoCommitInsideJta() throws Exception {
+    Database cued = cued();
+    server.jtaStatus = Status.STATUS_ACTIVE;
+    assertThat(cued.exec("delete from account where id = 1")).isOne();
+
+    beginJta();
+    try (Conn enlisted = cued.conn()) {
+      enlisted.ping();
+      pool.all.get(0).getLocalTransaction().commit();
+    }
+    pool.onLend = connection -> {};
+    assertThatThrownBy(() -> cued.exec(WIPE)).hasMessageContaining("has not enlisted it");
+    endJta();
+    assertThat(accounts()).isOne();
+  }
+
+  @Test
   void aCommitThatThrowsUncheckedDoesNotLoseTheNextBorrowersWrite() throws Exception {
     Database cued = cued();
     beginJta();

@@ -52,10 +52,16 @@ public final class Borrowing {
       pool.jta().checkCanCommit(pool);
     }
     Ticket ticket = allocate(pool, server, login, deadline, hasLease);
+    if (ticket == null) {
+      return borrow(server.pool(), server, login, purpose, bounds, deadline, opener);
+    }
     Lease lease = leaseFor(pool, ticket, transaction);
     lease.lock();
     try {
       lease.admit(ticket, transaction, purpose, deadline);
+      if (transaction != null && !server.noteEnlistment(lease.transaction().isEnlisted())) {
+        lease.transaction().exemptFrom(transaction);
+      }
       return opener.open(lease, ticket, purpose, bounds);
     } finally {
       lease.unlock();
@@ -72,8 +78,11 @@ public final class Borrowing {
         && (server.hasAllocated() || !shared.signedOn || shared.openTicket() != null);
   }
 
-  /** Takes a turn and a ticket. The caller is then expected by the pool's links. */
-  private static Ticket allocate(
+  /**
+   * Takes a turn and a ticket. The caller is then expected by the pool's links. Returns null if the
+   * pool was replaced meanwhile.
+   */
+  private static @Nullable Ticket allocate(
       Pool pool, Server server, @Nullable Credentials login, Deadline deadline, boolean hasLease)
       throws SQLException {
     Waiter waiter = new Waiter(pool, deadline);
@@ -88,7 +97,7 @@ public final class Borrowing {
       }
       hasTurn = true;
       ticket = pool.serverWait.allocate(waiter, server, login, hasLease);
-      if (login == null && ticket.login() != null) {
+      if (login == null && ticket != null && ticket.login() != null) {
         pool.hasContainerLogins = true;
       }
       return ticket;

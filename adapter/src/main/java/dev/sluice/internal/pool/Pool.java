@@ -53,6 +53,9 @@ public final class Pool {
   /** Whether container-managed sign-on has ever brought a login other than the pool's own. */
   volatile boolean hasContainerLogins;
 
+  /** Whether its properties have changed. Payara never wakes the waiters of the pool it dropped. */
+  volatile boolean isReplaced;
+
   public Pool(Pools pools, Settings settings) {
     this.pools = pools;
     this.settings = settings;
@@ -123,6 +126,23 @@ public final class Pool {
     links.sessions().dialAside(login).close();
   }
 
+  /** Leaves its waiters and its name to the pool that has replaced it. */
+  public void replaced() {
+    isReplaced = true;
+    lock.lock();
+    try {
+      if (bean != null) {
+        bean.unregister();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  boolean hasNoEntries() {
+    return slots.stream().allMatch(Slot::isDestroyed);
+  }
+
   // Slots
 
   List<Slot> slots() {
@@ -176,6 +196,10 @@ public final class Pool {
   }
 
   void tick(long now) {
+    if (isReplaced && !hasNoEntries()) {
+      // Payara forgets the entries that callers made while it was emptying the old pool.
+      slots.forEach(slot -> scheduler().execute(slot::destroy));
+    }
     links.sweep(now);
     serverWait.tick();
     advice.checkChurn(now);

@@ -17,6 +17,7 @@ final class PoolBean implements PoolMXBean {
 
   private final Pool pool;
   private final String name;
+  private boolean unregistered;
 
   private PoolBean(Pool pool, String name) {
     this.pool = pool;
@@ -25,6 +26,11 @@ final class PoolBean implements PoolMXBean {
 
   /** Registers the pool under the name that it had last or, if that is taken, a numbered one. */
   static PoolBean register(Pool pool) {
+    if (pool.isReplaced) {
+      PoolBean unseen = new PoolBean(pool, pool.name());
+      unseen.unregistered = true;
+      return unseen;
+    }
     for (int number = 1; ; number++) {
       PoolBean bean =
           new PoolBean(pool, number == 1 ? pool.name() : pool.settings.name() + "-" + number);
@@ -41,7 +47,12 @@ final class PoolBean implements PoolMXBean {
     }
   }
 
+  /** Acts once, since the name may be another pool's afterwards. Needs the pool's lock. */
   void unregister() {
+    if (unregistered) {
+      return;
+    }
+    unregistered = true;
     try {
       ManagementFactory.getPlatformMBeanServer().unregisterMBean(objectName());
     } catch (JMException e) {

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class ServerWait {
   private static final long LOOK_EVERY = TimeUnit.MILLISECONDS.toNanos(3);
   private static final long LONG_WAIT = TimeUnit.SECONDS.toNanos(1);
+  private static final long REBUILD = TimeUnit.SECONDS.toNanos(2);
   private static final long PROBE_EVERY = TimeUnit.MILLISECONDS.toNanos(250);
 
   /**
@@ -52,16 +54,22 @@ final class ServerWait {
   private final AtomicInteger roomMade = new AtomicInteger();
   private final AtomicLong lastProbe = new AtomicLong(System.nanoTime());
   private volatile int fullAt;
+  private volatile long lastDestroy = System.nanoTime() - REBUILD;
 
   ServerWait(Pool pool) {
     this.pool = pool;
   }
 
-  /** Asks the server for a handle until it gives one, refuses, or the waiter must stop. */
-  Ticket allocate(Waiter waiter, Server server, @Nullable Credentials login, boolean hasLease)
+  /**
+   * Asks the server for a handle until it gives one, refuses, or the waiter must stop. Returns null
+   * if the waiter must ask the pool that has replaced this one.
+   */
+  @Nullable Ticket allocate(
+      Waiter waiter, Server server, @Nullable Credentials login, boolean hasLease)
       throws SQLException {
     boolean allLent = !hasLease && pool.line.turns() > pool.slots().size();
     long arrived = allLent ? pool.now() : 0;
+    Long refusedSince = null;
     while (true) {
       Ticket ticket = null;
       Exception refusal = null;
@@ -84,12 +92,35 @@ final class ServerWait {
         return ticket;
       }
       if (!poked) {
-        throw explain(waiter, Objects.requireNonNull(refusal), allLent);
+        refusedSince = refusedSince == null ? Long.valueOf(System.nanoTime()) : refusedSince;
+        if (!mayBeRebuilding(Objects.requireNonNull(refusal), refusedSince)) {
+          throw explain(waiter, refusal, allLent);
+        }
+        LockSupport.parkNanos(LOOK_EVERY);
       }
       if (waiter.isVictim() || waiter.deadline.isOver()) {
         throw waiter.failure();
       }
+      if (pool.isReplaced && server.pool() != pool) {
+        return null;
+      }
     }
+  }
+
+  /**
+   * Returns whether a refusal is worth another try. When a property changes, Payara destroys every
+   * entry, and then has no pool at all until it has built the new one.
+   */
+  private boolean mayBeRebuilding(Exception refusal, long since) {
+    long now = System.nanoTime();
+    boolean isGone = false;
+    for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
+      isGone |=
+          String.valueOf(cause.getMessage()).contains("No Pool Meta Data")
+              || (cause instanceof NullPointerException
+                  && (pool.hasNoEntries() || now - lastDestroy < REBUILD));
+    }
+    return isGone && now - since < REBUILD && !Thread.currentThread().isInterrupted();
   }
 
   private int sit(Waiter waiter) {
@@ -165,6 +196,7 @@ final class ServerWait {
 
   /** Notes a destroyed managed connection, for which Payara wakes nobody. */
   void roomWasMade() {
+    lastDestroy = System.nanoTime();
     if (watching.get()) {
       roomMade.incrementAndGet();
     }
@@ -226,7 +258,7 @@ final class ServerWait {
           fullAt = slots.size();
         }
         waiter.poke();
-      } else if (nudges > 0) {
+      } else if (nudges > 0 || pool.isReplaced) {
         nudges--;
         waiter.poke();
       } else if (full && now - waiter.since() >= FIRST_NUDGE * LOOK_EVERY) {

@@ -87,7 +87,6 @@ public final class Transaction {
         // It may have been enlisted after all, and timed out during the login.
         lease.pool.jta().checkCanCommit(lease.pool);
       }
-      exemptFrom = key;
     } else if (key != null && lease.pool.jta().isOver()) {
       throw lease.pool.failure(
           "this thread's JTA transaction has already completed, so nothing would commit this work. Use a new transaction (REQUIRES_NEW).",
@@ -95,6 +94,11 @@ public final class Transaction {
     } else {
       join(offered);
     }
+  }
+
+  /** Lets it auto-commit during a transaction that the server means to keep it out of. */
+  void exemptFrom(Object key) {
+    exemptFrom = key;
   }
 
   void join(Enlistment offered) throws SQLException {

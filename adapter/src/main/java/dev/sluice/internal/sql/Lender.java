@@ -11,7 +11,6 @@ import java.sql.SQLException;
 
 /** One of the server's pools, as one connection factory reaches it. */
 public interface Lender extends Origin, Server {
-  /** Returns the pool, which is a new one after its properties change. */
   @Override
   Pool pool() throws SQLException;
 
