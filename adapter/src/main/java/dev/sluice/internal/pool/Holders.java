@@ -25,7 +25,8 @@ final class Holders {
     List<Lease> leases = oldestFirst(pool, now).toList();
     StringJoiner text =
         new StringJoiner("; ", leases.size() + " in use, with " + limit(pool) + ": ", ".")
-            .setEmptyValue("None is in use now.");
+            .setEmptyValue(
+                "None is in use now. Open Liberty keeps closed connections until the request ends, unless the resource reference is unshareable.");
     leases.stream().limit(MOST_IN_SUMMARY).forEach(lease -> text.add(describe(lease, now)));
     if (leases.size() > MOST_IN_SUMMARY) {
       text.add("and " + (leases.size() - MOST_IN_SUMMARY) + " more");

@@ -332,7 +332,8 @@ public final class Lease {
       if (openTicket() != null) {
         pool.advice.leftOpen(this);
       }
-      revokeLocked("it was still open when its request or transaction ended");
+      revokeLocked(
+          "it was still open when its request or transaction ended (or, on Open Liberty, when a transaction began: make the resource reference unshareable)");
       return true;
     } finally {
       unlock();
