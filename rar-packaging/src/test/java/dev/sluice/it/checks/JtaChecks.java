@@ -26,7 +26,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
+import java.util.function.Consumer;
 
 /** JTA transactions over a pool with local transactions. */
 public class JtaChecks extends PoolChecks {
@@ -267,17 +267,23 @@ public class JtaChecks extends PoolChecks {
 
   @Check
   public void aBeanWhoseTxWasCancelledLaterCommitsBesideAStrangersTx() throws Exception {
-    commitBeside(work -> db.inTransaction(tx -> work.apply(tx)));
+    commitBeside(
+        work ->
+            db.inTransaction(
+                tx -> {
+                  work.accept(tx);
+                  return true;
+                }));
   }
 
   @Check
   public void aBeanWhoseTxWasCancelledLaterCommitsBesideAStrangersJtaTransaction()
       throws Exception {
-    commitBeside(work -> container.required(() -> work.apply(db)));
+    commitBeside(work -> container.required(() -> work.accept(db)));
   }
 
   private interface Stranger {
-    void inTransaction(Function<Queryable, Long> work) throws Exception;
+    void inTransaction(Consumer<Queryable> work) throws Exception;
   }
 
   /** Sluice closes a cancelled Tx on a thread of its own, though the bean did nothing wrong. */
@@ -293,12 +299,12 @@ public class JtaChecks extends PoolChecks {
           }
         });
     CountDownLatch holds = new CountDownLatch(1);
-    Function<Queryable, Long> slowWork =
+    Consumer<Queryable> slowWork =
         tx -> {
           Notes.add(tx, 1);
           holds.countDown();
           LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(300));
-          return Notes.add(tx, 2);
+          Notes.add(tx, 2);
         };
     Worker<Boolean> other =
         Worker.start(

@@ -26,6 +26,7 @@ public final class Lookup {
     return named("java:comp/UserTransaction", UserTransaction.class);
   }
 
+  @SuppressWarnings("BanJNDI") // The names are the checks' own, never input.
   public static <T> T named(String name, Class<T> type) {
     try {
       return type.cast(InitialContext.doLookup(name));
