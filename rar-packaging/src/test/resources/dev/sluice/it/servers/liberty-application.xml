@@ -1,0 +1,3 @@
+<application location="{{archive}}">
+  <classloader classProviderRef="sluice" commonLibraryRef="{{libraries}}"/>
+</application>

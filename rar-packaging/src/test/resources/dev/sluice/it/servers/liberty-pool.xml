@@ -1,0 +1,5 @@
+<connectionFactory jndiName="{{jndiName}}">
+  <connectionManager maxPoolSize="{{maxSize}}" connectionTimeout="{{waitSeconds}}s" maxIdleTime="{{idleMinutes}}m"
+      enableSharingForDirectLookups="false"/>
+  <properties.sluice{{properties}}/>
+</connectionFactory>
