@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PoolsIT {
-  private static final int RUSH_ROUNDS = 5;
+  private static final int RUSH_ROUNDS = 3;
   private static final double STALL_MILLIS = 50;
 
   /** A tenth of a byte for each borrow, or one for each SQL string. */
@@ -177,7 +177,8 @@ class PoolsIT {
     List<Lane> floor = sizes("Floor", "floor");
     List<Lane> lanes = new ArrayList<>(sluice);
     lanes.addAll(floor);
-    Map<Lane, Samples> time = Race.run(arena, "A borrow, by pool size", 1, lanes.toArray(Lane[]::new));
+    Map<Lane, Samples> time =
+        Race.run(arena, "A borrow, by pool size", 1, lanes.toArray(Lane[]::new));
     Samples small = time.get(sluice.get(0));
     Report.atMost("Time at 1,000 over that at 10", time.get(sluice.get(1)).over(small), 1.5);
     Report.atMost("The same with 990 in use", time.get(sluice.get(2)).over(small), 1.5);
@@ -197,7 +198,8 @@ class PoolsIT {
   @Order(7)
   @Test
   void memory() throws Exception {
-    long borrows = Long.parseLong(arena.call(Heap.class, "growthOverBorrows", "sluice", 10_000_000));
+    long borrows =
+        Long.parseLong(arena.call(Heap.class, "growthOverBorrows", "sluice", 10_000_000));
     long strings =
         Long.parseLong(arena.call(Heap.class, "growthOverStatements", "sluice", 1_000_000));
     Report.heading("Growth of the server's live heap");

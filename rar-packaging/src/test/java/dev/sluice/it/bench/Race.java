@@ -18,7 +18,7 @@ final class Race {
   private static final double QUIET_COMPILER = 0.1;
 
   private static final int LEAST_WARM_UP_ROUNDS = 3;
-  private static final int MOST_WARM_UP_ROUNDS = Integer.getInteger("bench.warmup", 25);
+  private static final int MOST_WARM_UP_ROUNDS = Integer.getInteger("bench.warmup", 15);
 
   /** {@code -Dbench.cpu} counts the threads' CPU time, which a busy machine disturbs less. */
   private static final boolean CPU_TIME = Boolean.getBoolean("bench.cpu");

@@ -28,5 +28,4 @@ final class Samples {
   double over(Samples other) {
     return median() / other.median();
   }
-
 }
