@@ -154,6 +154,11 @@ public final class SessionState {
     }
   }
 
+  /** Returns whether the borrower ran or changed anything. */
+  public boolean wasTouched() {
+    return touched;
+  }
+
   /** Returns whether {@link #reset} has anything to say to the database. */
   public boolean needsReset() {
     return touched

@@ -43,7 +43,7 @@ final class Call {
   /** The caller, unless its interrupt flag was already set, which plain JDBC code may rely on. */
   private final @Nullable Thread interruptible;
 
-  private volatile State state = State.RUNNING;
+  private volatile @Nullable State state;
   private volatile boolean stopped;
   private volatile @Nullable Runnable alarm;
   private @Nullable Runnable stopListening;
@@ -55,6 +55,8 @@ final class Call {
     this.link = link;
     this.statement = statement;
     this.deadline = deadline;
+    // Without the fence of a volatile write: no other thread has it yet.
+    STATE.lazySet(this, State.RUNNING);
     Thread thread = Thread.currentThread();
     interruptible = statement == null || thread.isInterrupted() ? null : thread;
   }

@@ -155,7 +155,7 @@ public class Enlistment {
           "this transaction's connection was closed and its work rolled back: " + abandoned + ".",
           "40000");
     }
-    joined.transaction().verify(Deadline.NONE.atMost(pool.connectTimeout));
+    joined.transaction().verify(Deadline.NONE);
   }
 
   /** Commits in one phase, or rolls back and throws. */

@@ -301,7 +301,7 @@ public final class Lease {
   private void makeClean(Link held) {
     try {
       transaction.dropIfBlocked();
-      if (held.isBroken()) {
+      if (held.isBroken() || !held.session().wasTouched()) {
         return;
       }
       // First, since a bounded call borrows the network timeout and puts back what it found.

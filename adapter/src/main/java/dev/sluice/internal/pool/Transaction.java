@@ -244,7 +244,7 @@ public final class Transaction {
           lease
               .calls()
               .act(
-                  deadline,
+                  deadline.atMost(lease.pool.connectTimeout),
                   () -> link.dialect().checkTransactionAlive(enlistment instanceof Branch));
           suspect = false;
         } catch (SQLException e) {
