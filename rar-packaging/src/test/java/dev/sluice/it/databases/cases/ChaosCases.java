@@ -104,38 +104,42 @@ public class ChaosCases {
     return "%d faults; %d stored in two phases; %s".formatted(struck, spanning.size(), banks);
   }
 
-    private static Verdict inJta(Face face, List<Database> pools, long id, Random random) throws Exception {
-      UserTransaction jta = Lookup.userTransaction();
-      jta.begin();
-      try {
-        for (Database pool : pools) { move(face.on(pool), id, random); }
-      } catch (DatabaseException | SQLException e) {
-        jta.rollback();
-        return Verdict.of(Outcome.NOT_STORED, e);
+  private static Verdict inJta(Face face, List<Database> pools, long id, Random random)
+      throws Exception {
+    UserTransaction jta = Lookup.userTransaction();
+    jta.begin();
+    try {
+      for (Database pool : pools) {
+        move(face.on(pool), id, random);
       }
-      try {
-        jta.commit();
-        return Verdict.STORED;
-      } catch (RollbackException e) {
-        return Verdict.of(Outcome.NOT_STORED, e);
-      } catch (Exception e) {
-        assertThat(jta.getStatus()).isEqualTo(Status.STATUS_NO_TRANSACTION);
-        return Verdict.of(Outcome.UNKNOWN, e);
-      }
+    } catch (DatabaseException | SQLException e) {
+      jta.rollback();
+      return Verdict.of(Outcome.NOT_STORED, e);
     }
+    try {
+      jta.commit();
+      return Verdict.STORED;
+    } catch (RollbackException e) {
+      return Verdict.of(Outcome.NOT_STORED, e);
+    } catch (Exception e) {
+      assertThat(jta.getStatus()).isEqualTo(Status.STATUS_NO_TRANSACTION);
+      return Verdict.of(Outcome.UNKNOWN, e);
+    }
+  }
 
-    /** Locks the lower account first, so that the database has no deadlock to break. */
-    private static void move(Sql sql, long id, Random random) throws SQLException {
-      int payer = 1 + random.nextInt(ACCOUNTS - 1);
-      int payee = payer + 1;
-      int amount = random.nextInt(-100, 100);
-      sql.exec("insert into ledger values (?, ?, ?, ?)", id, payer, payee, amount);
-      if (id % 7 == 0) {
-        throw new SQLException("Given up half way, so that a statement outside its transaction shows");
-      }
-      sql.exec("update account set n = n - ? where id = ?", amount, payer);
-      sql.exec("update account set n = n + ? where id = ?", amount, payee);
+  /** Locks the lower account first, so that the database has no deadlock to break. */
+  private static void move(Sql sql, long id, Random random) throws SQLException {
+    int payer = 1 + random.nextInt(ACCOUNTS - 1);
+    int payee = payer + 1;
+    int amount = random.nextInt(-100, 100);
+    sql.exec("insert into ledger values (?, ?, ?, ?)", id, payer, payee, amount);
+    if (id % 7 == 0) {
+      throw new SQLException(
+          "Given up half way, so that a statement outside its transaction shows");
     }
+    sql.exec("update account set n = n - ? where id = ?", amount, payer);
+    sql.exec("update account set n = n + ? where id = ?", amount, payee);
+  }
 
   /** One database's ledger, and what the callers were told about it. */
   private static final class Bank {
@@ -194,7 +198,9 @@ public class ChaosCases {
 
       assertThat(stored).as("transfers, each once").hasSize(ledger.size());
       assertThat(told(Outcome.STORED)).as("lost").filteredOn(id -> !stored.contains(id)).isEmpty();
-      assertThat(told(Outcome.NOT_STORED).stream().filter(stored::contains).map(verdicts::get)).as("reported as failed, yet stored").isEmpty();
+      assertThat(told(Outcome.NOT_STORED).stream().filter(stored::contains).map(verdicts::get))
+          .as("reported as failed, yet stored")
+          .isEmpty();
       for (int account = 1; account <= ACCOUNTS; account++) {
         String sum = "select coalesce(sum(amount), 0) from ledger where ";
         assertThat(site.balance(account))
@@ -216,7 +222,9 @@ public class ChaosCases {
     }
 
     private List<Long> told(Outcome outcome) {
-      return verdicts.keySet().stream().filter(id -> verdicts.get(id).outcome() == outcome).toList();
+      return verdicts.keySet().stream()
+          .filter(id -> verdicts.get(id).outcome() == outcome)
+          .toList();
     }
 
     private Verdict onHandle(Face face, long id, Random random) throws SQLException {
@@ -229,6 +237,5 @@ public class ChaosCases {
         return Verdict.of(Face.isOutcomeUnknown(e) ? Outcome.UNKNOWN : Outcome.NOT_STORED, e);
       }
     }
-
   }
 }

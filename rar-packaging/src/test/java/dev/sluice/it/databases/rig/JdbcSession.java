@@ -50,7 +50,6 @@ public record JdbcSession(Connection connection) implements Session {
   @Override
   public void commit() throws SQLException {
     connection.commit();
-    connection.setAutoCommit(true);
   }
 
   @Override
