@@ -91,7 +91,10 @@ class DatabasesIT {
   @AfterAll
   static void stop() {
     if (server != null) {
+      // A MariaDB that a case restarted is the server's child, and would end with it.
+      ScratchMariaDb.shared().stop();
       server.close();
+      ScratchMariaDb.shared().start();
       assertThat(server.log().lines().filter(line -> line.contains(SecretCases.SECRET)))
           .as("lines of the server's log with a password")
           .isEmpty();
