@@ -26,7 +26,8 @@ final class LocalTx implements LocalTransaction {
   @Override
   public void commit() throws ResourceException {
     Enlistment enlistment = connection.enlistment();
-    if (enlistment == null) {
+    // A local commit names no transaction, and the server may have lent this connection on.
+    if (enlistment == null || enlistment.isAnothers()) {
       throw new LocalTransactionException(
           connection.pool().prefix()
               + "the server has already cleaned this transaction up, so nothing of it is stored.");
@@ -41,7 +42,7 @@ final class LocalTx implements LocalTransaction {
   @Override
   public void rollback() {
     Enlistment enlistment = connection.enlistment();
-    if (enlistment != null) {
+    if (enlistment != null && !enlistment.isAnothers()) {
       enlistment.rollback();
     }
   }

@@ -62,7 +62,7 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
 
     @Override
     public Pool pool() throws SQLException {
-      return factory.current().pool();
+      return factory.poolForCaller();
     }
 
     @Override

@@ -72,6 +72,16 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
     return successor != null;
   }
 
+  /** Returns the current pool, or a replaced one where the caller's transaction began on that. */
+  Pool poolForCaller() throws SQLException {
+    SluiceManagedConnectionFactory next = successor;
+    if (next == null) {
+      return pool();
+    }
+    Pool old = pool;
+    return old != null && old.servesCallersTransaction() ? old : next.poolForCaller();
+  }
+
   private void follow(SluiceManagedConnectionFactory other) {
     SluiceManagedConnectionFactory latest = current();
     if (other.serial > latest.serial) {

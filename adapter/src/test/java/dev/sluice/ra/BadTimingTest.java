@@ -11,6 +11,7 @@ import dev.sluice.Database;
 import dev.sluice.DeadlineExceededException;
 import dev.sluice.OnFakeServer;
 import dev.sluice.Rows;
+import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.Status;
 import java.sql.Connection;
@@ -129,6 +130,20 @@ public class BadTimingTest extends OnFakeServer {
     assertThatThrownBy(() -> cued.exec(WIPE)).hasMessageContaining("has not enlisted it");
     endJta();
     assertThat(accounts()).isOne();
+  }
+
+  @Test
+  void aTransactionThatLostItsLeaseGetsNoOther() throws Exception {
+    Database cued = cued();
+    beginJta();
+    // This server cleans up at each close, even in mid-transaction.
+    cued.exec("delete from account where id = 1");
+    assertThatThrownBy(() -> cued.exec("delete from account where id = 2"))
+        .hasMessageContaining("its work rolled back");
+    assertThatThrownBy(pool.all.get(0).getLocalTransaction()::commit)
+        .isInstanceOf(ResourceException.class);
+    endJta();
+    assertThat(accounts()).isEqualTo(2);
   }
 
   @Test

@@ -15,9 +15,10 @@ import java.util.logging.Logger;
 import javax.sql.XAConnection;
 import javax.sql.XADataSource;
 import javax.transaction.xa.XAResource;
+import org.h2.Driver;
 
 /** H2 under a name that Sluice does not know, with methods that a test can replace by name. */
-public final class CuedDriver extends org.h2.Driver {
+public final class CuedDriver extends Driver {
   /** For {@code connect}, which runs first, and the methods of a connection or its XA resource. */
   static final Map<String, Callable<Object>> CUES = new ConcurrentHashMap<>();
 

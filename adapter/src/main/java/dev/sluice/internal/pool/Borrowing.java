@@ -35,6 +35,7 @@ public final class Borrowing {
     if (shared != null) {
       shared.lock(deadline);
       try {
+        shared.transaction().checkNotAbandoned(transaction);
         hasLease = shared.transaction().isIn(transaction);
         if (hasLease) {
           shared.link();

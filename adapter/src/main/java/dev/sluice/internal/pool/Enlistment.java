@@ -57,6 +57,12 @@ public class Enlistment {
     return Objects.equals(key, transaction);
   }
 
+  /** Returns whether the calling thread is in some other transaction than this one. */
+  public final boolean isAnothers() {
+    Object callers = pool.jta().key();
+    return callers != null && !belongsTo(callers);
+  }
+
   boolean isFor(@Nullable Object transaction, @Nullable Xid xid) {
     return xid == null && belongsTo(transaction);
   }
@@ -150,12 +156,16 @@ public class Enlistment {
   }
 
   final void verify(Lease joined) throws SQLException {
+    checkNotAbandoned();
+    joined.transaction().verify(Deadline.NONE);
+  }
+
+  final void checkNotAbandoned() throws SQLException {
     if (abandoned != null) {
       throw pool.failure(
           "this transaction's connection was closed and its work rolled back: " + abandoned + ".",
           "40000");
     }
-    joined.transaction().verify(Deadline.NONE);
   }
 
   /** Commits in one phase, or rolls back and throws. */
@@ -242,6 +252,10 @@ public class Enlistment {
   final void abandon(String reason) {
     Lease joined = Objects.requireNonNull(lease);
     abandoned = reason;
+    if (!completing && key != null && key.equals(pool.jta().key())) {
+      // Payara cleans up in mid-transaction if it was rebuilding its pool at the enlistment.
+      pool.jta().markForRollback();
+    }
     completing = true;
     Link link = joined.workingLink();
     if (state == State.PREPARED && link != null) {

@@ -329,6 +329,11 @@ public final class Lease {
       if (!isOwner && (openTicket() != null || transaction.isEnlisted() || !wasAdmitted)) {
         return false;
       }
+      if (transaction.isEnlisted() && transaction.isIn(pool.jta().key())) {
+        // Payara loses track of an enlistment that falls between an old pool and the new one. The
+        // work so far is about to be undone, so the rest must not be stored either.
+        pool.jta().markForRollback();
+      }
       if (openTicket() != null) {
         pool.advice.leftOpen(this);
       }

@@ -139,6 +139,12 @@ public final class Pool {
     }
   }
 
+  /** Returns whether the calling thread's JTA transaction has a lease here. */
+  public boolean servesCallersTransaction() {
+    Object key = slots.isEmpty() ? null : jta().key();
+    return key != null && leases().stream().anyMatch(lease -> lease.transaction().isIn(key));
+  }
+
   boolean hasNoEntries() {
     return slots.stream().allMatch(Slot::isDestroyed);
   }

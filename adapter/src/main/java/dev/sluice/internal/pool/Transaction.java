@@ -33,6 +33,7 @@ public final class Transaction {
   private @Nullable Scope owner;
   private @Nullable TxExpiry expiry;
   private @Nullable Enlistment enlistment;
+  private @Nullable Enlistment abandoned;
 
   /** A JTA transaction that the server chose to keep this lease out of, as for a non-JTA source. */
   private @Nullable Object exemptFrom;
@@ -66,6 +67,14 @@ public final class Transaction {
 
   boolean isIn(@Nullable Object key) {
     return enlistment != null && key != null && enlistment.belongsTo(key);
+  }
+
+  /** Throws if JTA transaction {@code key} lost work with this lease, so that it gets no other. */
+  void checkNotAbandoned(@Nullable Object key) throws SQLException {
+    if (abandoned != null && abandoned.belongsTo(key)) {
+      lease.pool.jta().markForRollback();
+      abandoned.checkNotAbandoned();
+    }
   }
 
   boolean isSuspect() {
@@ -454,6 +463,7 @@ public final class Transaction {
     if (joined != null) {
       joined.abandon(reason);
       enlistment = null;
+      abandoned = joined;
     }
   }
 }
