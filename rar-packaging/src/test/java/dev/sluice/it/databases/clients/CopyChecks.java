@@ -1,0 +1,116 @@
+package dev.sluice.it.databases.clients;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.it.harness.Check;
+import jakarta.transaction.RollbackException;
+import java.io.StringWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** PostgreSQL's COPY, which goes round Sluice through {@code unwrap}, on a pool of one. */
+public abstract class CopyChecks extends ClientChecks {
+  public static class Local extends CopyChecks {
+    public Local() {
+      super("copy");
+    }
+  }
+
+  public static class Xa extends CopyChecks {
+    public Xa() {
+      super("copyxa");
+    }
+  }
+
+  CopyChecks(String pool) {
+    super(pool);
+  }
+
+  @Check
+  public void outsideATransactionRowsGoInAndOut() throws Exception {
+    StringWriter out = new StringWriter();
+    assertThat(copyIn("a\nb\n")).isEqualTo(2);
+    try (Connection connection = db.getConnection()) {
+      assertThat(connection.isWrapperFor(PGConnection.class)).isTrue();
+      connection
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyOut("copy item (label) to stdout", out);
+    }
+    assertThat(out).hasToString("a\nb\n");
+  }
+
+  @Check
+  public void asTheOnlyWorkOfAJtaTransactionItCommitsAndRollsBack() throws Exception {
+    jta.begin();
+    copyIn("kept\n");
+    jta.commit();
+    jta.begin();
+    copyIn("undone\n");
+    jta.rollback();
+    assertThat(labels()).containsExactly("kept");
+  }
+
+  @Check
+  public void aSwallowedFailureFailsTheJtaCommit() throws Exception {
+    jta.begin();
+    db.exec("insert into item (label) values ('undone')");
+    assertThatThrownBy(() -> copyIn("\\N\n")).hasMessageContaining("not-null");
+    assertThatThrownBy(jta::commit).isInstanceOf(RollbackException.class);
+    assertThat(labels()).isEmpty();
+  }
+
+  @Check
+  public void uncommittedRowsGoWhenTheConnectionIsClosed() throws Exception {
+    try (Connection connection = db.getConnection()) {
+      connection.setAutoCommit(false);
+      copyIn(connection, "undone\n");
+    }
+    assertThat(labels()).isEmpty();
+  }
+
+  @Check
+  public void anAbandonedCopyDoesNotReachTheNextBorrower() throws Exception {
+    abandonCopy();
+    assertThat(labels()).isEmpty();
+  }
+
+  @Check
+  public void anAbandonedCopyFailsTheJtaCommitAndAllowsTheRollback() throws Exception {
+    jta.begin();
+    abandonCopy();
+    assertThatThrownBy(jta::commit).isInstanceOf(RollbackException.class);
+    jta.begin();
+    abandonCopy();
+    jta.rollback();
+    assertThat(labels()).isEmpty();
+  }
+
+  private void abandonCopy() throws SQLException {
+    try (Connection connection = db.getConnection()) {
+      start(connection, "abandoned\n").flushCopy();
+    }
+  }
+
+  private long copyIn(String rows) throws SQLException {
+    try (Connection connection = db.getConnection()) {
+      return copyIn(connection, rows);
+    }
+  }
+
+  static long copyIn(Connection connection, String rows) throws SQLException {
+    return start(connection, rows).endCopy();
+  }
+
+  private static CopyIn start(Connection connection, String rows) throws SQLException {
+    CopyIn copy =
+        connection.unwrap(PGConnection.class).getCopyAPI().copyIn("copy item (label) from stdin");
+    byte[] bytes = rows.getBytes(UTF_8);
+    copy.writeToCopy(bytes, 0, bytes.length);
+    return copy;
+  }
+}
