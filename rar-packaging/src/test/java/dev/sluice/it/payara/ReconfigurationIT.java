@@ -124,7 +124,8 @@ class ReconfigurationIT extends OnPayaraServer {
               acknowledged.add(label);
             } catch (AssertionError failure) {
               assertThat(failure)
-                  .hasMessageMatching("(?s).*(RollbackException|marked for rollback|not enlisted).*");
+                  .hasMessageMatching(
+                      "(?s).*(RollbackException|marked for rollback|not enlisted).*");
             }
           }
           return null;
