@@ -258,6 +258,10 @@ public final class Transaction {
           suspect = false;
         } catch (SQLException e) {
           doom = e;
+          if (enlistment == null && deadline.isOver()) {
+            // The commit's own deadline ended the check, and its caller catches that by type.
+            throw e;
+          }
         }
       }
     }
