@@ -83,8 +83,9 @@ final class Arena implements AutoCloseable {
     payara("payara", h2, SIZE);
     payara("payara-pg", postgres, SIZE);
     payara("payara-scarce", h2, SCARCE);
-    floor("floor", h2, SIZE);
-    floor("floor-large", h2, LARGE);
+    // All the names have one length, since Payara compares them several times in each borrow.
+    floor("bottom", h2, SIZE);
+    floor("bottom-large", h2, LARGE);
     server =
         micro
             .deploy(

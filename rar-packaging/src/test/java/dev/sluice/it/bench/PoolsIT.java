@@ -37,7 +37,7 @@ class PoolsIT {
   @BeforeAll
   static void start() throws Exception {
     arena = new Arena();
-    for (String pool : List.of("sluice", "payara", "hikari", "floor")) {
+    for (String pool : List.of("sluice", "payara", "hikari", "bottom")) {
       arena.call(TimedLoop.class, "fill", pool, Arena.SIZE);
     }
   }
@@ -56,7 +56,7 @@ class PoolsIT {
     Lane sluice = new Lane("Sluice", "sluice", Work.BORROW);
     Lane payara = new Lane("Payara", "payara", Work.BORROW);
     Lane hikari = new Lane("HikariCP", "hikari", Work.BORROW);
-    Lane floor = new Lane("Floor", "floor", Work.BORROW);
+    Lane floor = new Lane("Floor", "bottom", Work.BORROW);
     Map<Lane, Samples> time =
         Race.run(arena, "getConnection() and close()", threads, sluice, payara, hikari, floor);
     Report.atLeast("Speed over Payara's", time.get(payara).over(time.get(sluice)), 3);
@@ -70,7 +70,7 @@ class PoolsIT {
     Lane sluice = new Lane("Sluice", "sluice", Work.BORROW_AGAIN);
     Lane payara = new Lane("Payara", "payara", Work.BORROW_AGAIN);
     Lane hikari = new Lane("HikariCP, not enlisted", "hikari", Work.BORROW_AGAIN);
-    Lane floor = new Lane("Floor", "floor", Work.BORROW_AGAIN);
+    Lane floor = new Lane("Floor", "bottom", Work.BORROW_AGAIN);
     Map<Lane, Samples> time =
         Race.run(
             arena, "Borrowing again in a JTA transaction", threads, sluice, payara, hikari, floor);
@@ -95,7 +95,7 @@ class PoolsIT {
     Lane sluice = new Lane("Sluice", "sluice" + suffix, Work.JTA_READS);
     Lane payara = new Lane("Payara", "payara" + suffix, Work.JTA_READS);
     Lane hikari = new Lane("HikariCP, in a JDBC transaction", "hikari" + suffix, Work.JDBC_READS);
-    Lane floor = new Lane("Floor, with one borrow and no SQL", "floor", Work.JTA_EMPTY);
+    Lane floor = new Lane("Floor, with one borrow and no SQL", "bottom", Work.JTA_EMPTY);
     Map<Lane, Samples> time =
         Race.run(
             arena,
@@ -172,9 +172,9 @@ class PoolsIT {
   @Test
   void largePool() throws Exception {
     arena.call(TimedLoop.class, "fill", "sluice-large", Arena.LARGE);
-    arena.call(TimedLoop.class, "fill", "floor-large", Arena.LARGE);
+    arena.call(TimedLoop.class, "fill", "bottom-large", Arena.LARGE);
     List<Lane> sluice = sizes("Sluice", "sluice");
-    List<Lane> floor = sizes("Floor", "floor");
+    List<Lane> floor = sizes("Floor", "bottom");
     List<Lane> lanes = new ArrayList<>(sluice);
     lanes.addAll(floor);
     Map<Lane, Samples> time =

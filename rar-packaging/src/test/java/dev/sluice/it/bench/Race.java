@@ -14,11 +14,11 @@ final class Race {
   private static final int ROUNDS = 11;
   private static final int ROUND_MILLIS = 100;
 
-  /** Warming up ends when the JIT compiler is busy for less than this share of a round. */
+  /** Warming up ends when the JIT compiler is busy for less than this share of each round. */
   private static final double QUIET_COMPILER = 0.1;
 
-  private static final int LEAST_WARM_UP_ROUNDS = 3;
-  private static final int MOST_WARM_UP_ROUNDS = Integer.getInteger("bench.warmup", 15);
+  private static final int QUIET_ROUNDS = 2;
+  private static final int MOST_WARM_UP_ROUNDS = Integer.getInteger("bench.warmup", 40);
 
   /** {@code -Dbench.cpu} counts the threads' CPU time, which a busy machine disturbs less. */
   private static final boolean CPU_TIME = Boolean.getBoolean("bench.cpu");
@@ -55,12 +55,13 @@ final class Race {
 
   private int warmUp() throws Exception {
     int rounds = 0;
-    for (int quiet = 0; quiet < LEAST_WARM_UP_ROUNDS && rounds < MOST_WARM_UP_ROUNDS; rounds++) {
+    for (int quiet = 0; quiet < QUIET_ROUNDS && rounds < MOST_WARM_UP_ROUNDS; rounds++) {
       long before = compilerMillis();
       for (Lane lane : lanes) {
         time(lane);
       }
-      quiet += compilerMillis() - before < QUIET_COMPILER * ROUND_MILLIS * lanes.size() ? 1 : 0;
+      boolean isQuiet = compilerMillis() - before < QUIET_COMPILER * ROUND_MILLIS * lanes.size();
+      quiet = isQuiet ? quiet + 1 : 0;
     }
     return rounds;
   }

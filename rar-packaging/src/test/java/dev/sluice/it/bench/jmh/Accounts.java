@@ -9,7 +9,8 @@ final class Accounts {
   private Accounts() {}
 
   static void create(Database db, int count) {
-    db.exec("create table account (id int primary key, owner_name varchar(20), balance bigint)");
-    db.exec("insert into account select x, 'owner ' || x, 10 * x from system_range(1, ?)", count);
+    db.exec(
+        "create table account (id int primary key, owner_name varchar(20), balance bigint)"
+            + " as select x, 'owner ' || x, 10 * x from system_range(1, %d)".formatted(count));
   }
 }
