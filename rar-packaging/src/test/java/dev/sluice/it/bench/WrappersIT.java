@@ -63,7 +63,7 @@ class WrappersIT {
             .mode(Mode.AverageTime)
             .timeUnit(TimeUnit.NANOSECONDS)
             .forks(1)
-            .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC")
+            .jvmArgs("-Xms2g", "-Xmx2g", "-Xmn1400m", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC")
             .jvmArgsAppend(Arena.extraJvmOptions())
             .warmupIterations(warmUps)
             .warmupTime(ITERATION)
