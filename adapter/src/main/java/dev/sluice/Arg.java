@@ -4,8 +4,10 @@ import java.sql.JDBCType;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An argument whose SQL type its Java value does not tell. Immutable. */
@@ -24,10 +26,19 @@ public final class Arg {
    * Returns an SQL array, as for {@code where id = any(?)}.
    *
    * @param elementType the database's name for the elements' type, such as {@code "bigint"}
+   * @param elements the values, or one {@code long[]} or {@code int[]} of them
    */
   public static Arg array(String elementType, @Nullable Object... elements) {
+    Stream<@Nullable Object> values = Arrays.stream(elements);
+    if (elements.length == 1 && elements[0] instanceof long[] longs) {
+      values = Arrays.stream(longs).mapToObj(value -> value);
+    } else if (elements.length == 1 && elements[0] instanceof int[] ints) {
+      values = Arrays.stream(ints).mapToObj(value -> value);
+    }
     return new Arg(
-        Types.ARRAY, Objects.requireNonNull(elementType, "elementType"), elements.clone());
+        Types.ARRAY,
+        Objects.requireNonNull(elementType, "elementType"),
+        values.map(value -> value instanceof Enum<?> constant ? constant.name() : value).toArray());
   }
 
   /** Like {@link #array(String, Object...)}, from a collection. */

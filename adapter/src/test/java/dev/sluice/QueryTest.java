@@ -124,6 +124,39 @@ class QueryTest extends OnFakeServer {
         .containsExactly(value, null);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DATABASE_TO_UPPER=false",
+        "DATABASE_TO_LOWER=true",
+        "OLD_INFORMATION_SCHEMA=true"
+      })
+  void anyWayOfNamingOnH2Works(String option) {
+    Database other =
+        server.database(
+            "url=jdbc:h2:mem:" + option.replace('=', '-') + ";DB_CLOSE_DELAY=-1;" + option);
+    other.exec("set @x = 1");
+    assertThat(other.queryRow("select @x is null", boolean.class)).isTrue();
+  }
+
+  @Test
+  void aWholeDoubleIsReadExactly() {
+    assertThat(db.queryRow("select cast(? as double)", long.class, 1L << 62)).isEqualTo(1L << 62);
+  }
+
+  @Test
+  void anArrayArgumentTakesPrimitivesAndEnums() {
+    assertThat(
+            db.queryRow(
+                "select cardinality(cast(? as bigint array))",
+                int.class,
+                Arg.array("bigint", new long[] {1, 2})))
+        .isEqualTo(2);
+    assertThat(
+            db.queryRow("select 'RED' = any(?)", boolean.class, Arg.array("varchar", Colour.RED)))
+        .isTrue();
+  }
+
   @Test
   void argPassesArraysAndTypedNulls() {
     assertThat(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -71,6 +72,46 @@ class TxTest extends OnFakeServer {
     }
     assertThat(db.queryList("select balance from account order by id", int.class))
         .containsExactly(0, 200);
+  }
+
+  @Test
+  void aSavepointOfAnotherTxIsRefused() {
+    try (Tx one = db.begin();
+        Tx other = db.begin()) {
+      Savepoint savepoint = one.savepoint();
+      assertThatThrownBy(() -> other.rollbackTo(savepoint)).hasMessageContaining("not this Tx's");
+    }
+  }
+
+  @Test
+  void aRefusedBatchIsRefusedAgain() {
+    try (Conn conn = db.conn();
+        Tx tx = conn.begin()) {
+      tx.exec(EMPTY);
+      conn.raw(
+          jdbc -> {
+            Statement statement = jdbc.createStatement();
+            statement.addBatch("commit");
+            assertThatThrownBy(statement::executeBatch).hasMessageContaining("half");
+            return assertThatThrownBy(statement::executeBatch).hasMessageContaining("half");
+          });
+    }
+    assertThat(balance(1)).isEqualTo(100);
+  }
+
+  @Test
+  void aBatchIsWholeAgainAfterARawTransactionHasEnded() {
+    try (Conn conn = db.conn()) {
+      conn.exec("begin");
+      conn.exec("commit");
+      assertThatThrownBy(
+              () ->
+                  conn.batch(
+                      "insert into account(id) values (?)",
+                      List.of(new Object[] {7}, new Object[] {1})))
+          .isInstanceOf(DatabaseException.class);
+    }
+    assertThat(accounts()).isEqualTo(2);
   }
 
   @Test

@@ -37,8 +37,9 @@ final class H2Dialect extends Dialect {
         local.method("setLockTimeout", int.class));
   }
 
+  /** Spelled so that it works whatever the URL says of letter case and the schema's version. */
   private List<String> state() throws SQLException {
-    return strings("select state_key from information_schema.session_state");
+    return strings("select * from INFORMATION_SCHEMA.SESSION_STATE");
   }
 
   /** Any failure but one of class 40 undoes only its own statement. */

@@ -72,6 +72,16 @@ public final class SessionState {
     }
   }
 
+  /** Notes SQL that has succeeded. */
+  public void ran(SqlTraits sql) {
+    // Among the settings may be auto-commit, after which each statement opens a transaction.
+    if (sql.kind() == SqlTraits.Kind.END_TRANSACTION
+        && !sql.opensTransaction()
+        && residue != Residue.SETTINGS) {
+      mayHaveRawTransaction = false;
+    }
+  }
+
   /** Notes that the borrower has the driver's own connection, where Sluice sees nothing. */
   public void willBeUnwrapped() throws SQLException {
     residue = residue.max(Residue.OPAQUE);

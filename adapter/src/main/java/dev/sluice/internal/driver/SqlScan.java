@@ -127,6 +127,7 @@ final class SqlScan {
       }
       case "into" -> kind = kind.isRead() ? Kind.WRITE : kind;
       case "to" -> kind = verb.equals("rollback") ? Kind.ROLLBACK_TO : kind;
+      case "chain" -> opensTransaction |= kind == Kind.END_TRANSACTION;
       case "autocommit" -> opensTransaction |= verb.equals("set");
       case "temp", "temporary" -> {
         if (BEFORE_TEMPORARY.contains(previous) && !verb.equals("insert")) {

@@ -66,9 +66,7 @@ class GuardedStatement extends ForwardingStatement {
 
   /** Returns the traits of what runs when no SQL is passed. */
   SqlTraits ownTraits() {
-    SqlTraits traits = batch == null ? SqlTraits.WRITE : batch;
-    batch = null;
-    return traits;
+    return batch == null ? SqlTraits.WRITE : batch;
   }
 
   /** Returns whether its driver may find columns by labels that DDL has outdated. */
@@ -91,6 +89,9 @@ class GuardedStatement extends ForwardingStatement {
       SqlTraits traits = sql == null ? ownTraits() : connection.dialect().scan(sql);
       T result = lease.calls().statement(deadline, traits, driver, work);
       executed = true;
+      if (sql == null) {
+        batch = null;
+      }
       done = !lease.calls().wasStopped();
       return result;
     } finally {
@@ -198,6 +199,12 @@ class GuardedStatement extends ForwardingStatement {
     spoil();
     SqlTraits traits = connection.dialect().scan(sql);
     batch = batch == null ? traits : batch.and(traits);
+  }
+
+  @Override
+  public final void clearBatch() throws SQLException {
+    super.clearBatch();
+    batch = null;
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.sluice.Cancellation;
 import dev.sluice.internal.config.Durations;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -23,7 +24,11 @@ public record Bounds(long timeout, List<Cancellation> cancellations) {
 
   public Bounds with(Cancellation cancellation) {
     return new Bounds(
-        timeout, Stream.concat(cancellations.stream(), Stream.of(cancellation)).toList());
+        timeout,
+        Stream.concat(
+                cancellations.stream(),
+                Stream.of(Objects.requireNonNull(cancellation, "cancellation")))
+            .toList());
   }
 
   public boolean isNone() {

@@ -5,6 +5,7 @@ import dev.sluice.internal.driver.Failures;
 import dev.sluice.internal.driver.JdbcAction;
 import dev.sluice.internal.driver.JdbcCall;
 import dev.sluice.internal.driver.Link;
+import dev.sluice.internal.driver.SessionState;
 import dev.sluice.internal.driver.SqlTraits;
 import dev.sluice.internal.driver.StatementCache;
 import java.sql.SQLException;
@@ -38,9 +39,11 @@ public final class Calls {
       throws SQLException {
     Transaction transaction = lease.transaction();
     transaction.beforeStatement(sql, deadline);
-    lease.link().session().willRun(sql);
+    SessionState session = lease.link().session();
+    session.willRun(sql);
     try {
       T result = run(deadline, statement, sql.onlyReads(), transaction.commits(sql), work);
+      session.ran(sql);
       transaction.afterStatement(sql);
       return result;
     } finally {

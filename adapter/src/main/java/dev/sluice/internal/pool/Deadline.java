@@ -31,7 +31,7 @@ public final class Deadline {
     return nanos == 0 || left() <= nanos ? this : new Deadline(nanos, cancellations);
   }
 
-  public boolean isBounded() {
+  boolean isBounded() {
     return timed || !cancellations.isEmpty();
   }
 

@@ -127,7 +127,7 @@ public final class Lease {
   }
 
   /** Takes the lock, and first stops the statement of any other thread that has it. */
-  public void seize() {
+  void seize() {
     boolean stopped = false;
     while (!lock.tryLock()) {
       stopped = stopped || calls.stop();

@@ -52,7 +52,7 @@ public final class Transaction {
     this.lease = lease;
   }
 
-  public boolean isEnlisted() {
+  boolean isEnlisted() {
     return enlistment != null;
   }
 

@@ -185,6 +185,9 @@ class Cursor implements Row {
             column,
             "cannot be read as "
                 + type.getTypeName()
+                + (copy == null || Values.isScalar(type)
+                    ? ""
+                    : " once another statement on this connection has had the rows copied")
                 + ". Use a scalar type that fits it, a record, or a RowMapper.",
             null);
       }

@@ -1,12 +1,12 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.Cancellation;
+import dev.sluice.DatabaseException;
 import dev.sluice.HandleClosedException;
 import dev.sluice.RowMapper;
 import dev.sluice.Rows;
 import dev.sluice.Stmt;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -109,16 +109,16 @@ final class StmtHandle implements Stmt {
   @Override
   public void close() {
     shared.closed = true;
-    closeEach(shared.openRows.iterator());
-  }
-
-  private static void closeEach(Iterator<RowStream> rest) {
-    if (rest.hasNext()) {
+    DatabaseException failure = null;
+    for (RowStream rows : shared.openRows) {
       try {
-        rest.next().close();
-      } finally {
-        closeEach(rest);
+        rows.close();
+      } catch (DatabaseException e) {
+        failure = failure == null ? e : failure;
       }
+    }
+    if (failure != null) {
+      throw failure;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.Cancellation;
+import dev.sluice.DatabaseException;
 import dev.sluice.Tx;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.pool.Bounds;
@@ -8,24 +9,30 @@ import dev.sluice.internal.pool.Purpose;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A transaction: a scope that owns its session's local transaction. */
 final class TxHandle extends Verbs implements Tx {
+  /** What a transaction and its views share. */
+  private static final class Shared {
+    final Set<Savepoint> savepoints = ConcurrentHashMap.newKeySet();
+    volatile boolean endedByCaller;
+  }
+
   private final Origin.Pinned origin;
   private final Bounds bounds;
 
-  /** Shared with its views. */
-  private final AtomicBoolean endedByCaller;
+  private final Shared shared;
 
   TxHandle(GuardedConnection session, Bounds bounds) {
-    this(new Origin.Pinned(session), bounds, new AtomicBoolean());
+    this(new Origin.Pinned(session), bounds, new Shared());
   }
 
-  private TxHandle(Origin.Pinned origin, Bounds bounds, AtomicBoolean endedByCaller) {
+  private TxHandle(Origin.Pinned origin, Bounds bounds, Shared shared) {
     this.origin = origin;
     this.bounds = bounds;
-    this.endedByCaller = endedByCaller;
+    this.shared = shared;
   }
 
   @Override
@@ -40,18 +47,18 @@ final class TxHandle extends Verbs implements Tx {
 
   /** Returns whether {@link #commit} or {@link #rollback} has succeeded. */
   boolean wasEndedByCaller() {
-    return endedByCaller.get();
+    return shared.endedByCaller;
   }
 
   @Override
   public void commit() {
     try {
-      if (endedByCaller.get()) {
+      if (shared.endedByCaller) {
         origin.session().checkOpen();
       }
       try (GuardedConnection session = origin.session()) {
         session.commitAndEnd(start());
-        endedByCaller.set(true);
+        shared.endedByCaller = true;
       }
     } catch (SQLException e) {
       throw failure(e);
@@ -62,11 +69,11 @@ final class TxHandle extends Verbs implements Tx {
   public void rollback() {
     try {
       // One that its cancellation has rolled back already is what the caller wants.
-      if (endedByCaller.get() || bounds.cancellations().stream().noneMatch(Cancellation::isDone)) {
+      if (shared.endedByCaller || bounds.cancellations().stream().noneMatch(Cancellation::isDone)) {
         origin.session().checkOpen();
       }
       origin.session().end("it was rolled back");
-      endedByCaller.set(true);
+      shared.endedByCaller = true;
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -83,7 +90,17 @@ final class TxHandle extends Verbs implements Tx {
 
   @Override
   public Savepoint savepoint() {
-    return call(Purpose.CALL, (connection, deadline) -> connection.setSavepoint());
+    Savepoint savepoint = call(Purpose.CALL, (connection, deadline) -> connection.setSavepoint());
+    shared.savepoints.add(savepoint);
+    return savepoint;
+  }
+
+  /** H2 would apply another transaction's savepoint to that other transaction. */
+  private Savepoint own(Savepoint savepoint) {
+    if (!shared.savepoints.contains(savepoint)) {
+      throw new DatabaseException(prefix() + "this savepoint was released, or is not this Tx's.");
+    }
+    return savepoint;
   }
 
   @Override
@@ -91,7 +108,7 @@ final class TxHandle extends Verbs implements Tx {
     call(
         Purpose.CALL,
         (connection, deadline) -> {
-          connection.rollback(savepoint);
+          connection.rollback(own(savepoint));
           return true;
         });
   }
@@ -101,14 +118,15 @@ final class TxHandle extends Verbs implements Tx {
     call(
         Purpose.CALL,
         (connection, deadline) -> {
-          connection.releaseSavepoint(savepoint);
+          connection.releaseSavepoint(own(savepoint));
+          shared.savepoints.remove(savepoint);
           return true;
         });
   }
 
   @Override
   TxHandle within(Bounds other) {
-    return new TxHandle(origin, other, endedByCaller);
+    return new TxHandle(origin, other, shared);
   }
 
   @Override

@@ -156,6 +156,12 @@ final class Values {
     if (value instanceof Number number && (type == Double.class || type == Float.class)) {
       return type == Double.class ? (Object) number.doubleValue() : (Object) number.floatValue();
     }
+    if ((value instanceof Double || value instanceof Float)
+        && type != BigDecimal.class
+        && EXACT_NUMBERS.containsKey(type)) {
+      // Its text has only as many digits as tell it from its neighbours.
+      return EXACT_NUMBERS.get(type).apply(new BigDecimal(((Number) value).doubleValue()));
+    }
     if (value instanceof Object[] elements && type.isArray()) {
       return convertEach(elements, type.getComponentType());
     }

@@ -98,7 +98,13 @@ abstract class Verbs implements Queryable {
               driver -> {
                 Arguments.bind(connection.dialect(), driver, args);
                 if (!driver.execute()) {
-                  return Math.max(0, driver.getLargeUpdateCount());
+                  // An old driver has no large count, and would throw after the write is stored.
+                  int count = driver.getUpdateCount();
+                  return Math.max(
+                      0,
+                      count < -1 || count == Integer.MAX_VALUE
+                          ? driver.getLargeUpdateCount()
+                          : count);
                 }
                 long returned = 0;
                 try (ResultSet rows = driver.getResultSet()) {
