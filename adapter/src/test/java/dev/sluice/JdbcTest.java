@@ -188,6 +188,20 @@ class JdbcTest extends OnFakeServer {
     assertThat(firstBalance()).isEqualTo(100);
   }
 
+  @Test
+  void aReusedStatementFindsAColumnAsANewOneDoes() throws SQLException {
+    for (int use = 0; use < 2; use++) {
+      try (Connection connection = db.getConnection();
+          PreparedStatement statement =
+              connection.prepareStatement(
+                  "select r.*, balance as b from account, system_range(1, 1) r order by id");
+          ResultSet rows = statement.executeQuery()) {
+        rows.next();
+        assertThat(List.of(rows.getInt("b"), rows.getInt("balance"))).containsExactly(100, 100);
+      }
+    }
+  }
+
   private int firstBalance() throws SQLException {
     try (Connection connection = db.getConnection();
         PreparedStatement statement = connection.prepareStatement(BY_ID)) {

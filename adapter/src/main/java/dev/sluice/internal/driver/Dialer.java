@@ -138,6 +138,10 @@ public final class Dialer {
   }
 
   private String advice(SQLException failure, Credentials login, boolean isPools) {
+    if (String.valueOf(failure.getMessage()).contains(" propert")) {
+      // It already names what to change.
+      return "";
+    }
     if (!Failures.hasState(failure, "28")) {
       return " (check the url property, and that the database is running)";
     }

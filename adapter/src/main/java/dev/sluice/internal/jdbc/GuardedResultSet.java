@@ -96,6 +96,10 @@ public final class GuardedResultSet extends ForwardingResultSet {
         for (int column = metaData.getColumnCount(); column > 0; column--) {
           columns.put(metaData.getColumnLabel(column), column);
         }
+        // H2 also finds a column by the name behind its alias.
+        for (int column = 1; column <= metaData.getColumnCount(); column++) {
+          columns.putIfAbsent(metaData.getColumnName(column), column);
+        }
       }
       Integer column = columns.get(label);
       if (column != null) {
