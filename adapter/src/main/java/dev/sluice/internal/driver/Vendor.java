@@ -3,13 +3,14 @@ package dev.sluice.internal.driver;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Wrapper;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A driver's own object, called by reflection because the adapter is not built against any. */
 record Vendor(Object target, Class<?> type) {
   /** Unwraps {@code jdbc}, or returns null where it is not, or hides, that class. */
-  static @Nullable Vendor of(java.sql.Wrapper jdbc, String className) throws SQLException {
+  static @Nullable Vendor of(Wrapper jdbc, String className) throws SQLException {
     try {
       Class<?> type = Class.forName(className, false, jdbc.getClass().getClassLoader());
       return jdbc.isWrapperFor(type) ? new Vendor(jdbc.unwrap(type), type) : null;

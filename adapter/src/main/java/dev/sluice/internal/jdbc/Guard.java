@@ -10,10 +10,11 @@ import java.sql.ParameterMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
 
 /** What the JDBC wrappers that can be closed have in common. */
-abstract class Guard extends Scope implements java.sql.Wrapper {
+abstract class Guard extends Scope implements Wrapper {
   Guard(Lease lease, @Nullable Ticket ticket) {
     super(lease, ticket);
   }
@@ -23,7 +24,7 @@ abstract class Guard extends Scope implements java.sql.Wrapper {
   }
 
   /** Returns the driver's object, or throws if this wrapper is closed. */
-  abstract java.sql.Wrapper delegate() throws SQLException;
+  abstract Wrapper delegate() throws SQLException;
 
   abstract GuardedConnection connection();
 
@@ -120,7 +121,7 @@ abstract class Guard extends Scope implements java.sql.Wrapper {
   }
 
   /** Hands out a driver's own object, after readying the transaction for what Sluice cannot see. */
-  <T> T expose(java.sql.Wrapper driver, Class<T> type) throws SQLException {
+  <T> T expose(Wrapper driver, Class<T> type) throws SQLException {
     T bare = type.isInstance(driver) ? type.cast(driver) : driver.unwrap(type);
     Deadline deadline = bounds().start();
     return locked(

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Wrapper;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -120,7 +121,7 @@ class GuardedStatement extends ForwardingStatement {
   void spoil() {}
 
   @Override
-  final <T> T expose(java.sql.Wrapper own, Class<T> type) throws SQLException {
+  final <T> T expose(Wrapper own, Class<T> type) throws SQLException {
     spoil();
     return super.expose(own, type);
   }

@@ -5,16 +5,17 @@ import java.sql.DatabaseMetaData;
 import java.sql.ParameterMetaData;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Wrapper;
 
 /** Metadata, which has no close of its own and so ends with its connection handle. */
-abstract class Part implements java.sql.Wrapper {
+abstract class Part implements Wrapper {
   private final GuardedConnection owner;
 
   Part(GuardedConnection owner) {
     this.owner = owner;
   }
 
-  abstract java.sql.Wrapper delegate() throws SQLException;
+  abstract Wrapper delegate() throws SQLException;
 
   final GuardedConnection owner() {
     return owner;

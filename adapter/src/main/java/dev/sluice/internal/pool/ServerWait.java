@@ -150,8 +150,7 @@ final class ServerWait {
         return Failures.jdbc(own);
       }
       said = cause.getMessage() == null ? said : cause.getMessage();
-      // Each server clears the flag, and Payara and GlassFish then trip over the missing
-      // connection.
+      // Each server clears the flag. Payara and GlassFish then trip over a null connection.
       if (waited
           && (cause instanceof InterruptedException
               || cause instanceof NullPointerException

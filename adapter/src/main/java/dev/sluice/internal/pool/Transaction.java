@@ -360,8 +360,7 @@ public final class Transaction {
     checkContext();
     checkOwner(handle, "commit()");
     if (isAutoCommit()) {
-      // The driver decides: some refuse this, and programs for the others rely on its doing
-      // nothing.
+      // The driver decides: some refuse this, and on the others it does nothing.
       lease.drainStream(deadline);
     }
     try {

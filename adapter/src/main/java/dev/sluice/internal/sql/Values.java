@@ -83,8 +83,7 @@ final class Values {
     if (value == null || value instanceof Number || value instanceof String) {
       return value;
     }
-    // The java.sql types pass through the JVM's zone and the Julian calendar, so they are read
-    // anew.
+    // The java.sql types pass through the JVM's zone and the Julian calendar: read them anew.
     if (value instanceof Timestamp stamp) {
       if (hasZone(rows, column)) {
         return rows.getObject(column, OffsetDateTime.class);
