@@ -4,19 +4,26 @@ import static java.util.stream.Collectors.joining;
 
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
 /** Reports from inside the server what Sluice has left there. */
 public class JvmProbe {
-  /** Threads that are named after Sluice or run its code. */
+  /** Threads that run Sluice's code. */
   public String threads() {
     return Thread.getAllStackTraces().entrySet().stream()
         .filter(thread -> !thread.getKey().equals(Thread.currentThread()))
         .map(thread -> thread.getKey().getName() + Arrays.toString(thread.getValue()))
-        .filter(thread -> thread.toLowerCase(Locale.ROOT).contains("sluice"))
+        .filter(thread -> thread.contains("dev.sluice."))
+        .collect(joining("\n"));
+  }
+
+  /** The timer threads that Payara has made for adapters. An idle one shows no code of theirs. */
+  public String timers() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .map(Thread::getName)
+        .filter("connectors-runtime-context"::equals)
         .collect(joining("\n"));
   }
 

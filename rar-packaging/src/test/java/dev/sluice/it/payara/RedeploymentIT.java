@@ -76,10 +76,11 @@ class RedeploymentIT extends OnPayaraServer {
             """);
     deployUseAndRemoveBoth(war, true);
     List<String> pinned = classLoaders();
+    int timers = probe("timers").size();
     for (int round = 1; round <= ROUNDS; round++) {
       deployUseAndRemoveBoth(war, round % 2 == 0);
     }
-    assertNothingIsLeftBut(pinned);
+    assertNothingIsLeftBut(pinned, timers);
   }
 
   private void deployUseAndRemoveBoth(Path war, boolean xa) throws Exception {
@@ -113,19 +114,19 @@ class RedeploymentIT extends OnPayaraServer {
                                     .formatted(p.getKey(), p.getValue()))
                         .collect(joining())));
     deployAdapter();
-    // By default the server shows an adapter only to applications that refer to an admin's
-    // resource.
+    // By default the server shows an adapter only to applications that use an admin's resource.
     domain.asadmin("set server.connector-service.class-loading-policy=global");
     deploy(war);
     visit();
     undeploy("visits");
     List<String> pinned = classLoaders();
+    int timers = probe("timers").size();
     for (int round = 1; round <= ROUNDS; round++) {
       domain.asadmin("deploy --force=true '" + war + "'");
       visit();
     }
     undeploy("visits");
-    assertNothingIsLeftBut(pinned);
+    assertNothingIsLeftBut(pinned, timers);
   }
 
   /** Uses the application, and shows that the probe sees what it later must not. */
@@ -138,18 +139,20 @@ class RedeploymentIT extends OnPayaraServer {
     eventually().untilAsserted(() -> assertThat(database.sessions()).hasSize(2));
     if (visits == 1) {
       assertThat(pools()).isPositive();
+      assertThat(probe("timers")).isNotEmpty();
       assertThat(probe("copies", ADAPTER)).isNotEmpty();
       assertThat(probe("copies", APPLICATION)).isNotEmpty();
     }
   }
 
-  private void assertNothingIsLeftBut(List<String> pinned) {
+  private void assertNothingIsLeftBut(List<String> pinned, int timers) {
     eventually()
         .untilAsserted(
             () -> {
               assertThat(database.sessions()).as("sessions").isEmpty();
               assertThat(probe("mbeans")).as("MBeans").isEmpty();
               assertThat(probe("threads")).as("threads").isEmpty();
+              assertThat(probe("timers")).as("timers").hasSizeLessThanOrEqualTo(timers);
               assertThat(pools()).as("pools").isLessThanOrEqualTo(1);
               assertThat(classLoaders())
                   .filteredOn(loader -> !pinned.contains(loader))
