@@ -11,6 +11,7 @@ import dev.sluice.Database;
 import dev.sluice.DeadlineExceededException;
 import dev.sluice.OnFakeServer;
 import dev.sluice.Rows;
+import dev.sluice.Tx;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.Status;
@@ -159,6 +160,39 @@ public class BadTimingTest extends OnFakeServer {
     endJta();
     cued.exec(WIPE);
     assertThat(accounts()).isZero();
+  }
+
+  @Test
+  void aFailureAfterSetAutoCommitHasCommittedCostsTheLinkAndIsNotTheCallers() throws Exception {
+    Database cued = cued();
+    try (Connection connection = cued.getConnection();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.executeUpdate(WIPE);
+      CUES.put("setAutoCommit", throwing(new SQLException("the network went", "08006")));
+      connection.setAutoCommit(true);
+    }
+    assertThat(accounts()).isZero();
+    assertThat(cued.stats().brokenClosed()).isOne();
+  }
+
+  @Test
+  void aCancelDuringTheCheckBeforeACommitIsReportedAsOneAndStoresNothing() {
+    Cancellation cancellation = Cancellation.create();
+    try (Tx tx = cued().begin()) {
+      tx.exec(WIPE);
+      assertThatThrownBy(() -> tx.exec("select * from nowhere")).hasMessageContaining("NOWHERE");
+      CUES.put(
+          "setSavepoint",
+          () -> {
+            cancellation.cancel();
+            throw new SQLException("the connection was cut", "08006");
+          });
+      assertThatThrownBy(tx.with(cancellation)::commit)
+          .isInstanceOfSatisfying(
+              CancelledException.class, e -> assertThat(e.outcomeUnknown()).isFalse());
+    }
+    assertThat(accounts()).isEqualTo(2);
   }
 
   @Test
