@@ -88,6 +88,14 @@ public class Dialect {
     }
   }
 
+  /**
+   * Returns whether {@code setAutoCommit(true)} is known to be the driver's own {@code commit()}
+   * and then the switch, so that a commit before it would be done twice.
+   */
+  public boolean commitsAsItSwitches() {
+    return false;
+  }
+
   /** Returns whether a prepared XA branch outlives its connection. */
   public boolean keepsPreparedBranches() {
     return true;

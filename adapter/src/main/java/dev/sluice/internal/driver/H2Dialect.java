@@ -46,6 +46,12 @@ final class H2Dialect extends Dialect {
   @Override
   public void checkTransactionAlive(boolean xa) {}
 
+  /** Over a network the switch can fail after the commit, and would hide that it succeeded. */
+  @Override
+  public boolean commitsAsItSwitches() {
+    return session != null;
+  }
+
   @Override
   public boolean keepsPreparedBranches() {
     return false;

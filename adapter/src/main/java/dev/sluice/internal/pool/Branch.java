@@ -81,9 +81,16 @@ public final class Branch extends Enlistment {
   }
 
   @Override
-  void commitOn(Link link) throws SQLException {
-    end(link);
-    xa(link, resource -> resource.commit(xid, true));
+  void commitOn(Lease joined, Link link) throws SQLException {
+    joined
+        .calls()
+        .commit(
+            Deadline.NONE,
+            () -> {
+              end(link);
+              xa(link, resource -> resource.commit(xid, true));
+            });
+    restore(joined);
   }
 
   @Override

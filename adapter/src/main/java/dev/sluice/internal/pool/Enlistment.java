@@ -116,8 +116,14 @@ public class Enlistment {
     link.connection().setAutoCommit(false);
   }
 
-  void commitOn(Link link) throws SQLException {
-    link.connection().commit();
+  /** Commits on the link, and gives it back its auto-commit mode. */
+  void commitOn(Lease joined, Link link) throws SQLException {
+    if (link.dialect().commitsAsItSwitches() && joined.transaction().overlaysAutoCommit()) {
+      joined.calls().commit(Deadline.NONE, () -> link.connection().setAutoCommit(true));
+    } else {
+      joined.calls().commit(Deadline.NONE, link.connection()::commit);
+      restore(joined);
+    }
   }
 
   void rollBackOn(Link link) throws SQLException {
@@ -182,9 +188,7 @@ public class Enlistment {
       completing = true;
       verify(joined);
       if (state == State.STARTED) {
-        Link link = joined.link();
-        joined.calls().commit(Deadline.NONE, () -> commitOn(link));
-        restore(joined);
+        commitOn(joined, joined.link());
       }
     } catch (SQLException e) {
       undo(joined);

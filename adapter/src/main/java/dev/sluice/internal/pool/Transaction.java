@@ -441,7 +441,11 @@ public final class Transaction {
 
   /** Gives the link the auto-commit mode that it had before the JTA transaction. */
   void restoreAutoCommit(Link link) throws SQLException {
-    link.connection().setAutoCommit(mode == Mode.AUTO);
+    link.connection().setAutoCommit(overlaysAutoCommit());
+  }
+
+  boolean overlaysAutoCommit() {
+    return mode == Mode.AUTO;
   }
 
   private void undo(Bounds bounds) {
@@ -461,7 +465,6 @@ public final class Transaction {
 
   /** Rolls back under the borrower. A JTA transaction learns of it when it tries to commit. */
   void revoke(String reason) {
-
     Enlistment joined = enlistment;
     if (joined != null) {
       joined.abandon(reason);
