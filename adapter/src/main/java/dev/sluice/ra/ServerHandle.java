@@ -3,6 +3,9 @@ package dev.sluice.ra;
 import dev.sluice.internal.driver.Credentials;
 import dev.sluice.internal.pool.Slot;
 import dev.sluice.internal.pool.Ticket;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionManager;
+import jakarta.resource.spi.LazyEnlistableConnectionManager;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,8 @@ public class ServerHandle extends Ticket implements ConnectionHandle {
   // Changed by the server, on the thread that is about to use the handle.
   private SluiceManagedConnection connection;
   private Slot slot;
+
+  private @Nullable ConnectionManager lender;
 
   ServerHandle(
       SluiceManagedConnection connection,
@@ -32,6 +37,10 @@ public class ServerHandle extends Ticket implements ConnectionHandle {
     return this;
   }
 
+  void lentBy(ConnectionManager manager) {
+    lender = manager;
+  }
+
   void moveTo(SluiceManagedConnection other, Slot otherSlot) {
     connection = other;
     slot = otherSlot;
@@ -40,6 +49,13 @@ public class ServerHandle extends Ticket implements ConnectionHandle {
   @Override
   protected Slot slot() {
     return slot;
+  }
+
+  @Override
+  protected void askToEnlist() throws ResourceException {
+    if (lender instanceof LazyEnlistableConnectionManager willing) {
+      LateEnlistment.request(willing, connection);
+    }
   }
 
   @Override

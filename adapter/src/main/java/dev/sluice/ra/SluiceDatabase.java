@@ -73,7 +73,9 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
       if (!hasAllocated && login == null) {
         hasAllocated = true;
       }
-      return ((ConnectionHandle) handle).serverHandle();
+      ServerHandle ticket = ((ConnectionHandle) handle).serverHandle();
+      ticket.lentBy(manager);
+      return ticket;
     }
 
     @Override

@@ -235,10 +235,19 @@ final class SluiceManagedConnection implements ManagedConnection {
     this.logWriter = logWriter;
   }
 
+  /** Equals only itself, and its stand-in in a {@link LateEnlistment}. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other == this || LateEnlistment.standsFor(other, this);
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(this);
+  }
+
   @Override
   public String toString() {
-    return pool.prefix()
-        + "managed connection "
-        + Integer.toHexString(System.identityHashCode(this));
+    return pool.prefix() + "managed connection " + Integer.toHexString(hashCode());
   }
 }

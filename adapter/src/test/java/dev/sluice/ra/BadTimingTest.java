@@ -134,6 +134,24 @@ public class BadTimingTest extends OnFakeServer {
   }
 
   @Test
+  void aLateEnlistmentThatFailsAfterItsBeginRunsNothingAndLosesNoLaterWrite() {
+    pool.onLazyEnlist =
+        connection -> {
+          connection.getLocalTransaction().begin();
+          throw new IllegalStateException("one local resource too many");
+        };
+    try (Conn conn = cued().conn()) {
+      beginJta();
+      for (int attempt = 0; attempt < 2; attempt++) {
+        assertThatThrownBy(() -> conn.exec(WIPE)).hasMessageContaining("has not enlisted it");
+      }
+      endJta();
+      conn.exec("delete from account where id = 1");
+      assertThat(accounts()).isOne();
+    }
+  }
+
+  @Test
   void aTransactionThatLostItsLeaseGetsNoOther() throws Exception {
     Database cued = cued();
     beginJta();

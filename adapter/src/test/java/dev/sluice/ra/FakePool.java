@@ -5,6 +5,7 @@ import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ConnectionRequestInfo;
+import jakarta.resource.spi.LazyEnlistableConnectionManager;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import java.util.Deque;
@@ -16,7 +17,8 @@ import javax.security.auth.Subject;
 import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** A server's pool with no maximum, which lends the managed connection that came back last. */
-final class FakePool implements ConnectionManager, ConnectionEventListener {
+final class FakePool
+    implements ConnectionManager, LazyEnlistableConnectionManager, ConnectionEventListener {
   private static final long serialVersionUID = 1L;
 
   final transient Deque<ManagedConnection> free = new ConcurrentLinkedDeque<>();
@@ -27,6 +29,8 @@ final class FakePool implements ConnectionManager, ConnectionEventListener {
 
   /** What else the server does as it lends, such as to enlist. */
   transient volatile ThrowingConsumer<ManagedConnection> onLend = connection -> {};
+
+  transient volatile ThrowingConsumer<ManagedConnection> onLazyEnlist = connection -> {};
 
   @Override
   public Object allocateConnection(ManagedConnectionFactory factory, ConnectionRequestInfo request)
@@ -43,12 +47,22 @@ final class FakePool implements ConnectionManager, ConnectionEventListener {
     }
     Object handle = connection.getConnection(subject, request);
     lastHandle = handle;
+    run(onLend, connection);
+    return handle;
+  }
+
+  @Override
+  public void lazyEnlist(ManagedConnection connection) throws ResourceException {
+    run(onLazyEnlist, connection);
+  }
+
+  private static void run(ThrowingConsumer<ManagedConnection> step, ManagedConnection connection)
+      throws ResourceException {
     try {
-      onLend.accept(connection);
+      step.accept(connection);
     } catch (Throwable e) {
       throw new ResourceException(e);
     }
-    return handle;
   }
 
   @Override

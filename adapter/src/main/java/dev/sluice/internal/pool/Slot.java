@@ -1,6 +1,7 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.driver.Link;
+import jakarta.resource.ResourceException;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import javax.transaction.xa.Xid;
@@ -123,6 +124,34 @@ public final class Slot {
       held.join(next);
     }
     enlistment = next;
+  }
+
+  /**
+   * Asks the server to enlist it in transaction {@code key} for {@code held}, as WildFly needs for
+   * a handle that a bean has kept. It does not ask where the transaction would then have two
+   * sessions of this pool.
+   *
+   * @return the server's refusal, if any
+   */
+  @Nullable Exception askToEnlist(Lease held, Object key) {
+    Ticket ticket = held.openTicket();
+    Enlistment before = enlistment;
+    if (ticket == null
+        || (before != null && before.isOpen())
+        || pool.jta().lease(pool.keyFor(held.login)) != null) {
+      return null;
+    }
+    try {
+      ticket.askToEnlist();
+      return null;
+    } catch (ResourceException | RuntimeException refusal) {
+      // A server may refuse after its begin, and then never end that transaction.
+      Enlistment begun = enlistment;
+      if (begun != null && begun.belongsTo(key)) {
+        begun.rollback();
+      }
+      return refusal;
+    }
   }
 
   /** Handles the server's {@code cleanup()}. */

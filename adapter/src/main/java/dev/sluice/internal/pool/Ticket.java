@@ -1,6 +1,7 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.internal.driver.Credentials;
+import jakarta.resource.ResourceException;
 import org.jspecify.annotations.Nullable;
 
 /** A handle that the server has counted. Its managed connection stays lent until it is closed. */
@@ -29,6 +30,9 @@ public abstract class Ticket {
 
   /** Returns the slot that the server now associates it with. */
   protected abstract Slot slot();
+
+  /** Asks the server to enlist it in the caller's transaction, if the server takes requests. */
+  protected abstract void askToEnlist() throws ResourceException;
 
   /** Tells the server that the handle is closed. */
   protected abstract void tellClosed();

@@ -110,8 +110,12 @@ public final class Transaction {
     exemptFrom = key;
   }
 
+  private boolean canJoin() {
+    return enlistment == null && (mode == Mode.AUTO || (mode == Mode.JDBC && !started));
+  }
+
   void join(Enlistment offered) throws SQLException {
-    if (enlistment != null || mode == Mode.TX || (mode == Mode.JDBC && started)) {
+    if (!canJoin()) {
       throw lease.pool.failure(
           "this connection has an open transaction of its own, so it cannot join a JTA transaction. Commit or roll that back first.",
           "25001");
@@ -127,18 +131,27 @@ public final class Transaction {
     if (key == null || key.equals(exemptFrom)) {
       return;
     }
+    jta.checkCanCommit(lease.pool);
     if (!isIn(key)) {
-      jta.checkCanCommit(lease.pool);
-      Enlistment offered = lease.slot.enlistment();
-      if (offered != null && offered.isOpen() && offered.belongsTo(key)) {
-        join(offered);
-      } else if (!jta.isOver()) {
-        throw lease.pool.failure(
-            "this handle was opened outside the current JTA transaction and the server has not enlisted it, so its work would not commit or roll back with that transaction. Open the handle inside the transaction.",
-            "25000");
-      }
-    } else {
-      jta.checkCanCommit(lease.pool);
+      joinLate(key);
+    }
+  }
+
+  private void joinLate(Object key) throws SQLException {
+    Jta jta = lease.pool.jta();
+    Exception refusal = canJoin() && !jta.isOver() ? lease.slot.askToEnlist(lease, key) : null;
+    if (isIn(key)) {
+      return;
+    }
+    Enlistment offered = lease.slot.enlistment();
+    if (offered != null && offered.isOpen() && offered.belongsTo(key)) {
+      join(offered);
+    } else if (refusal != null || !jta.isOver()) {
+      throw Failures.of(
+          lease.pool.prefix()
+              + "this handle was opened outside the current JTA transaction and the server has not enlisted it, so its work would not commit or roll back with that transaction. Open the handle inside the transaction.",
+          "25000",
+          refusal);
     }
   }
 

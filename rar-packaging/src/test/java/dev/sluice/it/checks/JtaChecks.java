@@ -28,7 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** JTA transactions over a pool with local transactions. */
+/** JTA transactions, and the handles that are opened inside and outside them. */
 public class JtaChecks extends PoolChecks {
   private final Database db = Notes.create(db(Pools.WIDE));
   private final Transactions container = Lookup.ejb(Transactions.class);
@@ -136,12 +136,51 @@ public class JtaChecks extends PoolChecks {
       bean.rolledBack(conn -> Notes.add(conn, 2));
       bean.outside(conn -> Notes.add(conn, 3));
       assertThat(Notes.stored(db)).containsExactly(1, 3);
+      assertThat(bean.<Boolean>committed(conn -> Notes.session(conn) == Notes.session(db)))
+          .isTrue();
       assertThat(Notes.session(db)).isNotEqualTo(session);
       assertThat(bean.<Integer>outside(Notes::session)).isEqualTo(session);
       assertThat(db.stats().inUse()).isOne();
     } finally {
       bean.end();
     }
+  }
+
+  @Check
+  public void aStatefulBeansConnTakesPartInTwoPhaseCommits() {
+    Database left = Notes.create(db(TwoPhaseChecks.LEFT));
+    Database right = Notes.create(db(TwoPhaseChecks.RIGHT));
+    Session bean = Lookup.ejb(Session.class);
+    bean.keep(left);
+    try {
+      bean.committed(conn -> Notes.add(right, 1) + Notes.add(conn, 1));
+      bean.rolledBack(conn -> Notes.add(right, 2) + Notes.add(conn, 2));
+    } finally {
+      bean.end();
+    }
+    assertThat(Notes.stored(left)).containsExactly(1);
+    assertThat(Notes.stored(right)).containsExactly(1);
+  }
+
+  @Check
+  public void aStatefulBeansConnNeverRunsBesideAnotherLocalPool() {
+    Database other = Notes.create(db(Pools.OTHER_WIDE));
+    Session bean = Lookup.ejb(Session.class);
+    bean.keep(db);
+    try {
+      bean.rolledBack(
+          conn ->
+              assertThatThrownBy(
+                      () -> {
+                        Notes.add(other, 1);
+                        Notes.add(conn, 1);
+                      })
+                  .isInstanceOf(DatabaseException.class));
+    } finally {
+      bean.end();
+    }
+    assertThat(Notes.stored(db)).isEmpty();
+    assertThat(Notes.stored(other)).isEmpty();
   }
 
   @Check
@@ -174,6 +213,21 @@ public class JtaChecks extends PoolChecks {
       Notes.add(conn, 3);
       assertThat(Notes.stored(db)).containsExactly(2, 3);
     }
+  }
+
+  @Check
+  public void aHandleOpenedBeforeBeginIsTheTransactionsThoughAnotherCallComesFirst()
+      throws Exception {
+    try (Conn conn = db.conn()) {
+      user.begin();
+      try {
+        Notes.add(db, 1);
+        assertThat(Notes.stored(conn)).containsExactly(1);
+      } finally {
+        user.rollback();
+      }
+    }
+    assertThat(Notes.stored(db)).isEmpty();
   }
 
   @Check

@@ -13,8 +13,8 @@ import java.util.List;
 
 /** Transactions across databases, with {@code xa=true}. */
 public class TwoPhaseChecks extends PoolChecks {
-  private static final Pool LEFT = Pool.h2("xaleft").with("xa", "true");
-  private static final Pool RIGHT = Pool.h2("xaright").with("xa", "true");
+  static final Pool LEFT = Pool.h2("xaleft").with("xa", "true");
+  static final Pool RIGHT = Pool.h2("xaright").with("xa", "true");
   static final List<Pool> POOLS = List.of(LEFT, RIGHT);
 
   private final Database left = Notes.create(db(LEFT));

@@ -18,24 +18,30 @@ import dev.sluice.it.harness.Lookup;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
 
-/** Each class stands in for portable checks that a server makes impossible. */
+/** Each class shows that Sluice fails clearly at something that a server makes impossible. */
 public abstract class RefusalChecks extends PoolChecks {
   final Database db = Notes.create(db(Pools.WIDE));
 
-  /** Where the server does not enlist a bean's open handles in the bean's later transactions. */
-  public static class NotEnlistedInLaterCalls extends RefusalChecks {
+  /** Where the server enlists a bean's kept handle only when Sluice asks, at its first use. */
+  public static class EnlistedOnlyOnRequest extends RefusalChecks {
     @Check
-    public void aStatefulBeansConnIsRefusedInALaterTransactionAndWorksOutside() {
+    public void aKeptConnIsRefusedOnceTheTransactionHasAnotherSessionOfItsPool() {
       Session bean = Lookup.ejb(Session.class);
       bean.keep(db);
       try {
         int session = bean.outside(Notes::session);
-        assertThat(bean.<Throwable>committed(conn -> catchThrowable(() -> Notes.add(conn, 1))))
+        Throwable refusal =
+            bean.committed(
+                conn -> {
+                  Notes.add(db, 1);
+                  return catchThrowable(() -> Notes.add(conn, 2));
+                });
+        assertThat(refusal)
             .isInstanceOf(DatabaseException.class)
             .hasMessageContaining("Open the handle inside the transaction");
-        bean.outside(conn -> Notes.add(conn, 2));
+        bean.committed(conn -> Notes.add(conn, 3));
         assertThat(bean.<Integer>outside(Notes::session)).isEqualTo(session);
-        assertThat(Notes.stored(db)).containsExactly(2);
+        assertThat(Notes.stored(db)).containsExactly(1, 3);
       } finally {
         bean.end();
       }

@@ -9,7 +9,6 @@ import dev.sluice.it.harness.Pool;
 import dev.sluice.it.harness.Server;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,11 +30,6 @@ abstract class ServerContract {
   /** The words that tell this server's users where a missing driver belongs. */
   abstract String driverAdvice();
 
-  /** The portable checks that this server makes impossible. It must assert the refusal instead. */
-  Set<String> impossible() {
-    return Set.of();
-  }
-
   final Server server() {
     return server;
   }
@@ -54,8 +48,7 @@ abstract class ServerContract {
 
   @TestFactory
   Stream<DynamicTest> portableChecksPass() {
-    return PortableSuite.tests(server)
-        .filter(test -> !impossible().contains(test.getDisplayName()));
+    return PortableSuite.tests(server);
   }
 
   @TestFactory

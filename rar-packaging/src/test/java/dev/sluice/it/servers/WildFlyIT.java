@@ -3,7 +3,6 @@ package dev.sluice.it.servers;
 import dev.sluice.it.harness.CheckClient;
 import dev.sluice.it.harness.Server;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -30,13 +29,8 @@ class WildFlyIT extends ServerContract {
     return "global directory";
   }
 
-  @Override
-  Set<String> impossible() {
-    return Set.of("JtaChecks.aStatefulBeanKeepsOneSessionAcrossTransactions");
-  }
-
   @TestFactory
-  Stream<DynamicTest> whatIsImpossibleFailsClearly() {
-    return new CheckClient(server()).tests(RefusalChecks.NotEnlistedInLaterCalls.class);
+  Stream<DynamicTest> aKeptHandleThatComesTooLateFailsClearly() {
+    return new CheckClient(server()).tests(RefusalChecks.EnlistedOnlyOnRequest.class);
   }
 }
