@@ -11,7 +11,7 @@ import java.util.stream.DoubleStream;
 
 /** Times contenders in short alternating rounds, so that a slow moment hits them all alike. */
 final class Race {
-  private static final int ROUNDS = 11;
+  private static final int ROUNDS = 21;
   private static final int ROUND_MILLIS = 100;
 
   /** Warming up ends when the JIT compiler is busy for less than this share of each round. */
