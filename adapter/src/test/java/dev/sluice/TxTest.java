@@ -9,10 +9,12 @@ import java.sql.Connection;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TxTest extends OnFakeServer {
   private static final String EMPTY = "update account set balance = 0 where id = 1";
+  private static final String INSERT = "insert into account(id) values (?)";
 
   @Test
   void onlyACommitStores() {
@@ -193,6 +195,39 @@ class TxTest extends OnFakeServer {
     }
     assertThat(db.queryList("select balance from account order by id", int.class))
         .containsExactly(100, 7);
+  }
+
+  @Test
+  void aBatchOnTheConnIsRolledBackWholeWithItsCancelledTx() {
+    Cancellation cancellation = Cancellation.create();
+    try (Conn conn = db.conn();
+        Tx tx = conn.with(cancellation).begin()) {
+      conn.batch(INSERT, rowsThatCancelHalfway(cancellation));
+      assertThatThrownBy(tx::commit).isInstanceOf(CancelledException.class);
+    }
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void aBatchThatIsCancelledHalfwaySaysSoAndStoresNothing() {
+    Cancellation cancellation = Cancellation.create();
+    assertThatThrownBy(
+            () -> db.with(cancellation).batch(INSERT, rowsThatCancelHalfway(cancellation)))
+        .isInstanceOf(CancelledException.class);
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  private static Iterable<Object[]> rowsThatCancelHalfway(Cancellation cancellation) {
+    return () ->
+        IntStream.range(10, 2500)
+            .mapToObj(
+                id -> {
+                  if (id == 1500) {
+                    cancellation.cancel();
+                  }
+                  return new Object[] {id};
+                })
+            .iterator();
   }
 
   @Test

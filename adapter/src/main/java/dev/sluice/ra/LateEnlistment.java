@@ -1,6 +1,7 @@
 package dev.sluice.ra;
 
 import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.LazyEnlistableConnectionManager;
 import jakarta.resource.spi.LazyEnlistableManagedConnection;
 import jakarta.resource.spi.ManagedConnection;
@@ -19,20 +20,26 @@ import org.jspecify.annotations.Nullable;
  * take the stand-in, the handle is refused.
  */
 final class LateEnlistment implements InvocationHandler {
+  private static final String WILDFLYS_CONNECTION_MANAGER = "TxConnectionManagerImpl";
+
   private final SluiceManagedConnection connection;
 
   private LateEnlistment(SluiceManagedConnection connection) {
     this.connection = connection;
   }
 
-  static void request(LazyEnlistableConnectionManager server, SluiceManagedConnection connection)
+  /** Asks WildFly alone: after one such request, Payara stops enlisting that entry by itself. */
+  static void request(@Nullable ConnectionManager server, SluiceManagedConnection connection)
       throws ResourceException {
-    server.lazyEnlist(
-        (ManagedConnection)
-            Proxy.newProxyInstance(
-                LateEnlistment.class.getClassLoader(),
-                new Class<?>[] {ManagedConnection.class, LazyEnlistableManagedConnection.class},
-                new LateEnlistment(connection)));
+    if (server instanceof LazyEnlistableConnectionManager willing
+        && server.getClass().getSimpleName().equals(WILDFLYS_CONNECTION_MANAGER)) {
+      willing.lazyEnlist(
+          (ManagedConnection)
+              Proxy.newProxyInstance(
+                  LateEnlistment.class.getClassLoader(),
+                  new Class<?>[] {ManagedConnection.class, LazyEnlistableManagedConnection.class},
+                  new LateEnlistment(connection)));
+    }
   }
 
   static boolean standsFor(@Nullable Object candidate, SluiceManagedConnection connection) {

@@ -5,7 +5,6 @@ import dev.sluice.internal.pool.Slot;
 import dev.sluice.internal.pool.Ticket;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
-import jakarta.resource.spi.LazyEnlistableConnectionManager;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -53,9 +52,7 @@ public class ServerHandle extends Ticket implements ConnectionHandle {
 
   @Override
   protected void askToEnlist() throws ResourceException {
-    if (lender instanceof LazyEnlistableConnectionManager willing) {
-      LateEnlistment.request(willing, connection);
-    }
+    LateEnlistment.request(lender, connection);
   }
 
   @Override

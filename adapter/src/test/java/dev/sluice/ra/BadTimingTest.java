@@ -2,6 +2,7 @@ package dev.sluice.ra;
 
 import static dev.sluice.ra.CuedDriver.CUES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.Cancellation;
@@ -9,10 +10,12 @@ import dev.sluice.CancelledException;
 import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.DeadlineExceededException;
+import dev.sluice.HandleClosedException;
 import dev.sluice.OnFakeServer;
 import dev.sluice.Rows;
 import dev.sluice.Tx;
 import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.Status;
 import java.sql.Connection;
@@ -22,8 +25,8 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -39,7 +42,12 @@ public class BadTimingTest extends OnFakeServer {
       FakeServer.stub(Xid.class, (method, args) -> method.equals("getFormatId") ? 1 : new byte[1]);
   private static volatile Cancellation duringFunction;
 
-  private final FakePool pool = new FakePool();
+  /** Under the name by which Sluice knows WildFly's. */
+  private static final class TxConnectionManagerImpl extends FakePool {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private FakePool pool = new FakePool();
 
   @AfterEach
   void forgetCues() {
@@ -101,6 +109,24 @@ public class BadTimingTest extends OnFakeServer {
   }
 
   @Test
+  void aLeakedHandlesCleanupSparesTheNextBorrowersEnlistment() throws Exception {
+    beginJta();
+    cued().conn().ping();
+    SluiceManagedConnection connection = (SluiceManagedConnection) pool.all.get(0);
+    connection.getLocalTransaction().commit();
+    // The cleanup frees the entry, and the server lends it on before the cleanup has returned.
+    connection.addConnectionEventListener(
+        FakeServer.stub(
+            ConnectionEventListener.class,
+            (method, args) -> {
+              assertThatCode(connection.getLocalTransaction()::begin).doesNotThrowAnyException();
+              return null;
+            }));
+    connection.cleanup();
+    assertThatCode(connection.getLocalTransaction()::commit).doesNotThrowAnyException();
+  }
+
+  @Test
   void aDestroyBetweenLendingAndEnlistmentLetsNothingAutoCommit() throws Exception {
     beginJta();
     pool.onLend =
@@ -135,6 +161,7 @@ public class BadTimingTest extends OnFakeServer {
 
   @Test
   void aLateEnlistmentThatFailsAfterItsBeginRunsNothingAndLosesNoLaterWrite() {
+    pool = new TxConnectionManagerImpl();
     pool.onLazyEnlist =
         connection -> {
           connection.getLocalTransaction().begin();
@@ -142,12 +169,21 @@ public class BadTimingTest extends OnFakeServer {
         };
     try (Conn conn = cued().conn()) {
       beginJta();
-      for (int attempt = 0; attempt < 2; attempt++) {
-        assertThatThrownBy(() -> conn.exec(WIPE)).hasMessageContaining("has not enlisted it");
-      }
+      assertThatThrownBy(() -> conn.exec(WIPE)).hasRootCauseMessage("one local resource too many");
+      assertThatThrownBy(() -> conn.exec(WIPE)).hasMessageContaining("has not enlisted it");
       endJta();
       conn.exec("delete from account where id = 1");
       assertThat(accounts()).isOne();
+    }
+  }
+
+  @Test
+  void noOtherServerIsAskedForALateEnlistment() {
+    pool.onLazyEnlist = connection -> connection.getLocalTransaction().begin();
+    try (Conn conn = cued().conn()) {
+      beginJta();
+      assertThatThrownBy(() -> conn.exec(WIPE)).hasMessageContaining("has not enlisted it");
+      endJta();
     }
   }
 
@@ -254,24 +290,28 @@ public class BadTimingTest extends OnFakeServer {
     assertThat(accounts()).isOne();
   }
 
-  @Test
-  void aBatchThatIsCancelledHalfwaySaysSoAndStoresNothing() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRollbackThatLosesToACommitSaysSo(boolean cancelled) throws Exception {
     Cancellation cancellation = Cancellation.create();
-    Iterable<Object[]> rows =
-        () ->
-            IntStream.range(10, 2000)
-                .mapToObj(
-                    id -> {
-                      if (id == 1500) {
-                        cancellation.cancel();
-                      }
-                      return new Object[] {id};
-                    })
-                .iterator();
-    assertThatThrownBy(
-            () -> db.with(cancellation).batch("insert into account(id) values (?)", rows))
-        .isInstanceOf(CancelledException.class);
-    assertThat(accounts()).isEqualTo(2);
+    Tx tx = cued().begin();
+    FutureTask<?> rollback = new FutureTask<>(tx.with(cancellation)::rollback, null);
+    Thread watchdog = new Thread(rollback);
+    CUES.put(
+        "commit",
+        () -> {
+          if (cancelled) {
+            cancellation.cancel();
+          }
+          watchdog.start();
+          FakeServer.await().until(() -> watchdog.getState() == Thread.State.WAITING);
+          return null;
+        });
+    tx.commit();
+    assertThatThrownBy(rollback::get)
+        .cause()
+        .isInstanceOf(HandleClosedException.class)
+        .hasMessageContaining("was committed");
   }
 
   @ParameterizedTest

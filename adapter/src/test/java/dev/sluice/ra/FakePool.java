@@ -17,7 +17,7 @@ import javax.security.auth.Subject;
 import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /** A server's pool with no maximum, which lends the managed connection that came back last. */
-final class FakePool
+class FakePool
     implements ConnectionManager, LazyEnlistableConnectionManager, ConnectionEventListener {
   private static final long serialVersionUID = 1L;
 

@@ -47,6 +47,7 @@ abstract class Guard extends Scope implements Wrapper {
         bounds().start().check(lease.pool());
       }
       checkOpen();
+      lease.transaction().checkNotAnothers(this);
       open = true;
     } finally {
       if (!open) {

@@ -328,6 +328,19 @@ public final class GuardedConnection extends ForwardingConnection {
         });
   }
 
+  /** Rolls this scope's Tx back, and ends the scope. It throws if a commit came first. */
+  public void rollBackAndEnd(boolean mayHaveEnded) throws SQLException {
+    lease.lock();
+    try {
+      if (committed || !mayHaveEnded) {
+        checkOpen();
+      }
+      end("it was rolled back");
+    } finally {
+      lease.unlock();
+    }
+  }
+
   @Override
   public boolean getAutoCommit() throws SQLException {
     checkOpen();

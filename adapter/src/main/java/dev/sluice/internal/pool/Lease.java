@@ -135,8 +135,13 @@ public final class Lease {
     }
   }
 
+  /** Returns whether the current thread took the lock inside a call that already had it. */
+  boolean isLockedTwice() {
+    return lock.getHoldCount() > 1;
+  }
+
   public void unlock() {
-    if ((due == null && !turnIsDue) || lock.getHoldCount() > 1) {
+    if ((due == null && !turnIsDue) || isLockedTwice()) {
       lock.unlock();
       return;
     }

@@ -51,6 +51,11 @@ public abstract class Scope {
     return this;
   }
 
+  /** Returns the handle that it was opened from, or itself if it is one. */
+  final Scope handle() {
+    return parent == null ? this : parent.handle();
+  }
+
   /** Names it in a message, as in "this Conn is closed". */
   protected abstract String noun();
 

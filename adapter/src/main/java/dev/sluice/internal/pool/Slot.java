@@ -16,6 +16,8 @@ public final class Slot {
       AtomicReferenceFieldUpdater.newUpdater(Slot.class, Link.class, "parked");
   private static final AtomicReferenceFieldUpdater<Slot, Lease> LEASE =
       AtomicReferenceFieldUpdater.newUpdater(Slot.class, Lease.class, "lease");
+  private static final AtomicReferenceFieldUpdater<Slot, Enlistment> ENLISTMENT =
+      AtomicReferenceFieldUpdater.newUpdater(Slot.class, Enlistment.class, "enlistment");
 
   final Pool pool;
   private volatile @Nullable Link parked;
@@ -165,7 +167,8 @@ public final class Slot {
     if (held == null ? current == null || !current.awaitsAnothersLease() : held.cleanup()) {
       lent = false;
       if (current != null) {
-        enlistment = null;
+        // Ending a leaked lease frees the entry, and its next borrower may be enlisted by now.
+        ENLISTMENT.compareAndSet(this, current, null);
       }
     }
   }

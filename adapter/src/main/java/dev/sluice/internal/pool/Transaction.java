@@ -126,12 +126,14 @@ public final class Transaction {
 
   /** Throws unless work on this lease would be part of the calling thread's JTA transaction. */
   public void checkContext() throws SQLException {
-    Jta jta = lease.pool.jta();
-    Object key = jta.key();
+    checkContext(lease.pool.jta().key());
+  }
+
+  private void checkContext(@Nullable Object key) throws SQLException {
     if (key == null || key.equals(exemptFrom)) {
       return;
     }
-    jta.checkCanCommit(lease.pool);
+    lease.pool.jta().checkCanCommit(lease.pool);
     if (!isIn(key)) {
       joinLate(key);
     }
@@ -165,9 +167,16 @@ public final class Transaction {
   // Statements
 
   void beforeStatement(SqlTraits sql, Deadline deadline) throws SQLException {
-    checkContext();
+    Object key = lease.pool.jta().key();
+    checkContext(key);
     Link link = lease.link();
     Kind kind = sql.kind();
+    if (key == null && enlistment != null && !enlistment.belongsTo(null) && !sql.onlyReads()) {
+      // It would be undone with that transaction, or auto-commit once that has timed out.
+      throw lease.pool.failure(
+          "this handle is part of a JTA transaction which the calling thread is not in, so it may only read. Write on the transaction's own thread, or open another handle here.",
+          "25000");
+    }
     if (doom != null && kind != Kind.ROLLBACK_TO) {
       throw doomed(doom);
     }
@@ -334,10 +343,22 @@ public final class Transaction {
             });
   }
 
-  /** Ends a Tx whose cancellation is done, so that no later statement on its Conn runs in it. */
+  /**
+   * Ends a Tx whose cancellation is done, so that no later statement on its Conn runs in it. Never
+   * in the middle of a call: the rest of a batch would auto-commit.
+   */
   public void endIfCancelled() throws SQLException {
-    if (expiry != null) {
+    if (expiry != null && !lease.isLockedTwice()) {
       expiry.endIfOver();
+    }
+  }
+
+  /** Throws if {@code scope} would work inside another handle's local transaction. */
+  public void checkNotAnothers(Scope scope) throws SQLException {
+    if (owner != null && enlistment == null && owner.handle() != scope.handle()) {
+      throw lease.pool.failure(
+          "another handle has a transaction open on this session, which the two share because they were opened in one JTA transaction. End that first, or open a new handle.",
+          "25001");
     }
   }
 
@@ -360,9 +381,12 @@ public final class Transaction {
       // The work is stored, so a failure from here on costs the link and is not the caller's.
       owner = handle;
       handleClosing(handle, true);
-    } else if (!on && isAutoCommit()) {
-      lease.drainStream(deadline);
-      lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
+    } else if (!on && mode == Mode.AUTO && (enlistment == null || handle.ticket != null)) {
+      // Inside JTA, this is for a handle that can outlast the transaction.
+      if (!started) {
+        lease.drainStream(deadline);
+        lease.calls().act(deadline, () -> link.connection().setAutoCommit(false));
+      }
       mode = Mode.JDBC;
       owner = handle;
     }

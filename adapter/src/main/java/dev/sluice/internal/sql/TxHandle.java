@@ -69,10 +69,11 @@ final class TxHandle extends Verbs implements Tx {
   public void rollback() {
     try {
       // One that its cancellation has rolled back already is what the caller wants.
-      if (shared.endedByCaller || bounds.cancellations().stream().noneMatch(Cancellation::isDone)) {
-        origin.session().checkOpen();
-      }
-      origin.session().end("it was rolled back");
+      origin
+          .session()
+          .rollBackAndEnd(
+              !shared.endedByCaller
+                  && bounds.cancellations().stream().anyMatch(Cancellation::isDone));
       shared.endedByCaller = true;
     } catch (SQLException e) {
       throw failure(e);

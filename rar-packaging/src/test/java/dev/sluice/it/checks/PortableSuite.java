@@ -44,6 +44,7 @@ public final class PortableSuite {
     return Stream.concat(
         client.tests(
             JtaChecks.class,
+            KeptHandleChecks.class,
             JpaChecks.class,
             TwoPhaseChecks.class,
             DeadlineChecks.class,

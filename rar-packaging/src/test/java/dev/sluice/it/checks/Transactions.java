@@ -26,6 +26,11 @@ public class Transactions {
     work.run();
   }
 
+  @TransactionAttribute(TransactionAttributeType.NOT_SUPPORTED)
+  public void outside(Work work) throws Exception {
+    work.run();
+  }
+
   /** Rolls back after the work. */
   public void rolledBack(Work work) throws Exception {
     try {

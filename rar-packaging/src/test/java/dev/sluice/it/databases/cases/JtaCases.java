@@ -24,6 +24,7 @@ import dev.sluice.it.harness.Lookup;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.UserTransaction;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -50,6 +51,40 @@ public class JtaCases {
   public enum Component {
     SAME,
     ANOTHER_EJB
+  }
+
+  /** When a handle is closed. */
+  public enum Closed {
+    BEFORE_THE_FIRST_STATEMENT,
+    BEFORE_THE_COMMIT,
+    AFTER_THE_COMMIT
+  }
+
+  @Case(under = {JTA_LOCAL, ONE_PHASE})
+  public void autoCommitSwitchedOffInsideLastsAsLongAsItsHandle(
+      Site site, Demarcation demarcation, Closed closed) throws Exception {
+    Database pool = site.pool(demarcation.purpose());
+    UserTransaction jta = Lookup.userTransaction();
+    jta.begin();
+    Connection connection = site.closing(pool.getConnection());
+    connection.setAutoCommit(false);
+    if (closed == Closed.BEFORE_THE_FIRST_STATEMENT) {
+      connection.close();
+    }
+    pool.exec("insert into entry values (1)");
+    if (closed == Closed.BEFORE_THE_COMMIT) {
+      connection.close();
+    }
+    assertThat(site.entries()).isEmpty();
+    jta.commit();
+
+    if (closed == Closed.AFTER_THE_COMMIT) {
+      connection.prepareStatement(WRITE).executeUpdate();
+      connection.rollback();
+      connection.close();
+    }
+    pool.exec("insert into entry values (3)");
+    assertThat(site.entries()).containsExactly(1L, 3L);
   }
 
   @Case(under = {JTA_LOCAL, ONE_PHASE})
