@@ -18,9 +18,10 @@ public final class Secrets {
   private static final Pattern PARAMETER =
       Pattern.compile("(?i)" + SECRET_NAME + "\\s*=\\s*(?:\\{((?:[^}]|}})*)}|([^&;]*))");
 
-  /** {@code //user:secret@host}, and Oracle's {@code :user/secret@host}. */
+  /** {@code //user:secret@host}, and Oracle's {@code :user/secret@host}. A port is neither. */
   private static final Pattern LOGIN =
-      Pattern.compile("(?://[^:/@?;=]*:(?!\\d+[/?;])|:\\w+/(?!/))(.*)@");
+      Pattern.compile(
+          "(?://[^\\[:/@?;=]*:(?!\\d+(?:,[^/@]*)?[/?;])|(?<!//[^/]{0,1000}):\\w+/(?!/))(.*)@");
 
   /** A secret this short also occurs inside innocent words, which stay readable. */
   private static final int SHORT = 6;

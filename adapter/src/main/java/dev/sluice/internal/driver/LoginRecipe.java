@@ -35,17 +35,14 @@ final class LoginRecipe {
     if (!login.password().isEmpty() || !isPools) {
       properties.setProperty("password", login.password());
     }
-    if (isPostgres() || isMariaDb()) {
-      if (Secrets.hasLogin(url)) {
-        // Refused here, since the PostgreSQL driver would log the password as a bad port.
-        throw new SQLException(
-            "This driver takes no login before the host. Move it from url to the user and password properties.",
-            "08001");
-      }
-      if (!isPools) {
-        // Both drivers prefer the URL's login, which would give this caller another user's session.
-        url = url.replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "");
-      }
+    if ((isPostgres() || isMariaDb()) && Secrets.hasLogin(url)) {
+      // Refused here, since the PostgreSQL driver would log the password as a bad port.
+      throw new SQLException(
+          "This driver takes no login before the host. Move it from url to the user and password properties.",
+          "08001");
+    }
+    if (!isPools) {
+      dropLoginFromUrl();
     }
     long timeoutMillis = Math.min(Integer.MAX_VALUE - 999, settings.connectTimeout().toMillis());
     if (isPostgres()) {
@@ -65,6 +62,16 @@ final class LoginRecipe {
 
   private boolean isMariaDb() {
     return scheme.equals("jdbc:mariadb:");
+  }
+
+  /** A driver may prefer the URL's login, which would give this caller another user's session. */
+  private void dropLoginFromUrl() throws SQLException {
+    if (Secrets.hasLogin(url)) {
+      throw new SQLException(
+          "A login before the host cannot give way to the caller's own. Move it from url to the user and password properties.",
+          "08001");
+    }
+    url = url.replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "");
   }
 
   /** The PostgreSQL driver logs, whole, a URL that it cannot parse. */
