@@ -88,7 +88,7 @@ public final class SluiceManagedConnectionFactory extends PoolProperties
       latest.successor = other;
       Pool old = latest.pool;
       if (old != null) {
-        old.replaced();
+        old.replaced(() -> other.current().pool());
       }
     }
   }

@@ -55,7 +55,7 @@ public final class CuedDriver extends Driver {
   }
 
   /** Its XA resource does nothing that it is not cued to. */
-  public static final class Xa implements XADataSource {
+  public static class Xa implements XADataSource {
     private String url;
 
     public void setUrl(String url) {

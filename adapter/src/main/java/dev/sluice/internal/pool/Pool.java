@@ -6,11 +6,14 @@ import dev.sluice.internal.config.Durations;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.driver.Credentials;
 import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.JdbcCall;
 import dev.sluice.internal.driver.Link;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
@@ -35,6 +38,10 @@ public final class Pool {
   final WaitLine line;
   final ServerWait serverWait;
   final Advice advice;
+
+  /** The XA branches that {@link Recovery} is finishing in the background. */
+  final Set<String> branchesInDoubt = ConcurrentHashMap.newKeySet();
+
   private final Pools pools;
 
   /** Guards changes to the slots and, with them, the registration. Lending does not take it. */
@@ -55,6 +62,8 @@ public final class Pool {
 
   /** Whether its properties have changed. Payara never wakes the waiters of the pool it dropped. */
   volatile boolean isReplaced;
+
+  private volatile @Nullable JdbcCall<Pool> latest;
 
   public Pool(Pools pools, Settings settings) {
     this.pools = pools;
@@ -123,11 +132,22 @@ public final class Pool {
 
   /** Logs in afresh and out again, as the console's Ping asks. */
   public void ping(@Nullable Credentials login) throws SQLException {
-    links.sessions().dialAside(login).close();
+    links.sessions().dialAside(login, Sessions.callersLoader()).close();
   }
 
-  /** Leaves its waiters and its name to the pool that has replaced it. */
-  public void replaced() {
+  /** Returns the pool that now stands in its place, if it was replaced by a usable one. */
+  @Nullable Pool successor() {
+    JdbcCall<Pool> lookup = latest;
+    try {
+      return lookup == null ? null : lookup.call();
+    } catch (SQLException badSetting) {
+      return null;
+    }
+  }
+
+  /** Leaves its waiters and its name to the pool that has replaced it, which {@code by} finds. */
+  public void replaced(JdbcCall<Pool> by) {
+    latest = by;
     isReplaced = true;
     lock.lock();
     try {

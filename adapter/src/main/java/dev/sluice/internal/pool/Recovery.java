@@ -5,6 +5,7 @@ import dev.sluice.internal.driver.Credentials;
 import dev.sluice.internal.driver.Link;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -25,9 +26,17 @@ public final class Recovery {
   private final Pool pool;
   private final @Nullable Credentials login;
 
+  /** Kept for the tries in the background, since the driver may be the application's own. */
+  private final ClassLoader callers;
+
   public Recovery(Pool pool, @Nullable Credentials login) {
+    this(pool, login, Sessions.callersLoader());
+  }
+
+  private Recovery(Pool pool, @Nullable Credentials login, ClassLoader callers) {
     this.pool = pool;
     this.login = login;
+    this.callers = callers;
   }
 
   static boolean same(Xid one, Xid other) {
@@ -50,7 +59,7 @@ public final class Recovery {
 
   private <T> T onNewLogin(Job<T> job) throws XAException {
     try {
-      Link link = pool.links.sessions().dialAside(login);
+      Link link = pool.links.sessions().dialAside(login, callers);
       try {
         if (pool.connectTimeout > 0) {
           link.dialect().limitWaits(pool.connectTimeout);
@@ -147,26 +156,77 @@ public final class Recovery {
   }
 
   private void finishLater(Xid xid, boolean commit, Deadline mayAppearUntil) {
-    Scheduler scheduler = pool.scheduler();
-    scheduler.after(
-        BACKGROUND_PAUSE,
-        () ->
-            scheduler.execute(
-                () -> {
-                  boolean done;
-                  try {
-                    done = finish(xid, commit) || mayAppearUntil.isOver();
-                  } catch (XAException e) {
-                    done = isHeuristic(e);
-                  }
-                  if (!done) {
-                    finishLater(xid, commit, mayAppearUntil);
-                  }
-                }));
+    Chore chore = new Chore(xid, commit, mayAppearUntil);
+    if (pool.branchesInDoubt.add(chore.key)) {
+      chore.schedule();
+    }
+  }
+
+  /** The one background loop for a branch, however often the server asks for it. */
+  private final class Chore {
+    private final Xid xid;
+    private final boolean commit;
+    private final Deadline mayAppearUntil;
+    private final String key;
+    private boolean hasWarned;
+
+    Chore(Xid xid, boolean commit, Deadline mayAppearUntil) {
+      this.xid = xid;
+      this.commit = commit;
+      this.mayAppearUntil = mayAppearUntil;
+      HexFormat hex = HexFormat.of();
+      key =
+          "%s of XA branch %d:%s:%s"
+              .formatted(
+                  commit ? "commit" : "rollback",
+                  xid.getFormatId(),
+                  hex.formatHex(xid.getGlobalTransactionId()),
+                  hex.formatHex(xid.getBranchQualifier()));
+    }
+
+    void schedule() {
+      Scheduler scheduler = pool.scheduler();
+      scheduler.after(BACKGROUND_PAUSE, () -> scheduler.execute(this::run));
+    }
+
+    private void run() {
+      boolean done = true;
+      try {
+        done = finish(xid, commit) || mayAppearUntil.isOver();
+      } catch (XAException e) {
+        done = isHeuristic(e);
+        if (!done && !hasWarned) {
+          hasWarned = true;
+          LOG.warning(
+              "%sthe %s is tried again each second. The branch holds its locks until then. %s"
+                  .formatted(pool.prefix(), key, e.getMessage()));
+        }
+      } finally {
+        if (done) {
+          pool.branchesInDoubt.remove(key);
+        } else {
+          schedule();
+        }
+      }
+    }
   }
 
   /** Returns false if the database no longer lists it, as after a try whose answer was lost. */
   private boolean finish(Xid xid, boolean commit) throws XAException {
+    try {
+      return finishHere(xid, commit);
+    } catch (XAException e) {
+      // A new url or password may be the only way to it. But that may be another database, so
+      // its not listing the branch proves nothing.
+      Pool successor = isHeuristic(e) ? null : pool.successor();
+      if (successor != null && new Recovery(successor, login, callers).finishHere(xid, commit)) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private boolean finishHere(Xid xid, boolean commit) throws XAException {
     return onNewLogin(
         link -> {
           if (commit && !link.dialect().keepsPreparedBranches()) {

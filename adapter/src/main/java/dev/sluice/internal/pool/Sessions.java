@@ -103,6 +103,7 @@ final class Sessions {
     try {
       return awaitLogin(
           login,
+          callersLoader(),
           deadline,
           link -> {
             if (link != null) {
@@ -133,20 +134,25 @@ final class Sessions {
   }
 
   /** Logs in outside the pool's counts, for a ping or for recovery. The caller closes the link. */
-  Link dialAside(@Nullable Credentials login) throws SQLException {
-    return awaitLogin(login, Deadline.NONE, link -> {}, Link::close);
+  Link dialAside(@Nullable Credentials login, ClassLoader callers) throws SQLException {
+    return awaitLogin(login, callers, Deadline.NONE, link -> {}, Link::close);
+  }
+
+  /** Returns where to look for a driver that the adapter does not see. */
+  static ClassLoader callersLoader() {
+    return Objects.requireNonNullElse(
+        Thread.currentThread().getContextClassLoader(), Sessions.class.getClassLoader());
   }
 
   /** Logs in on a worker, since nothing portable can stop a driver that hangs there. */
   private Link awaitLogin(
       @Nullable Credentials login,
+      ClassLoader callers,
       Deadline deadline,
       Consumer<@Nullable Link> ended,
       Consumer<Link> abandoned)
       throws SQLException {
     Thread caller = Thread.currentThread();
-    ClassLoader callers =
-        Objects.requireNonNullElse(caller.getContextClassLoader(), Sessions.class.getClassLoader());
     CompletableFuture<Link> result = new CompletableFuture<>();
     pool.scheduler()
         .execute(
