@@ -20,7 +20,9 @@ import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
@@ -74,7 +76,15 @@ final class Values {
           OffsetDateTime::toZonedDateTime);
 
   /** A timestamp without a zone, and the instant that it stands for. */
-  private record WallClock(LocalDateTime local, Instant instant) {}
+  private record WallClock(LocalDateTime local, Instant instant) {
+    @Override
+    public String toString() {
+      return local.toString();
+    }
+  }
+
+  /** An array of dates or times as the driver gives it, and its elements read anew. */
+  private record Times(Object drivers, List<@Nullable Object> exact) {}
 
   private Values() {}
 
@@ -101,7 +111,28 @@ final class Values {
     } else if (value instanceof Blob) {
       return rows.getBytes(column);
     }
-    return value instanceof Array array ? array.getArray() : value;
+    return value instanceof Array array ? read(dialect, array) : value;
+  }
+
+  private static Object read(Dialect dialect, Array array) throws SQLException {
+    Object drivers = array.getArray();
+    if (!holdsTimes(drivers)) {
+      return drivers;
+    }
+    List<@Nullable Object> exact = new ArrayList<>();
+    try (ResultSet elements = array.getResultSet()) {
+      while (elements.next()) {
+        exact.add(read(dialect, elements, 2));
+      }
+    }
+    return new Times(drivers, exact);
+  }
+
+  private static boolean holdsTimes(@Nullable Object value) {
+    return value instanceof java.util.Date
+        || value instanceof Array
+        || (value instanceof Object[] elements
+            && Arrays.stream(elements).anyMatch(Values::holdsTimes));
   }
 
   /** PostgreSQL tells only by the type's name. */
@@ -142,6 +173,10 @@ final class Values {
       return MOMENTS.containsKey(type)
           ? convert(time.instant.atZone(ZoneId.systemDefault()).toOffsetDateTime(), type, text)
           : convert(time.local, type, text);
+    }
+    if (value instanceof Times times) {
+      return convert(
+          type.isInstance(times.drivers) ? times.drivers : times.exact.toArray(), type, text);
     }
     if (type.isInstance(value)) {
       return value;
@@ -199,7 +234,7 @@ final class Values {
       throws SQLException {
     Object converted = java.lang.reflect.Array.newInstance(type, elements.length);
     for (int i = 0; i < elements.length; i++) {
-      Object element = modern(elements[i]);
+      Object element = elements[i];
       Object value = element == null ? null : convert(element, type, element::toString);
       if (value == null && (element != null || type.isPrimitive())) {
         throw new IllegalArgumentException();
@@ -207,14 +242,5 @@ final class Values {
       java.lang.reflect.Array.set(converted, i, value);
     }
     return converted;
-  }
-
-  private static @Nullable Object modern(@Nullable Object element) {
-    if (element instanceof Timestamp stamp) {
-      return new WallClock(stamp.toLocalDateTime(), stamp.toInstant());
-    }
-    return element instanceof java.sql.Date day
-        ? day.toLocalDate()
-        : element instanceof Time time ? time.toLocalTime() : element;
   }
 }

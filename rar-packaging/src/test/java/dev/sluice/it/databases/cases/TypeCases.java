@@ -167,6 +167,24 @@ public class TypeCases {
     assertThat(site.pool().queryList(sql, int.class, Arg.array("integer"))).isEmpty();
   }
 
+  @Case(on = {POSTGRES, H2})
+  public void timesInAnArrayAreAsExactAsSingleOnes(Site site) {
+    Database pool = site.pool();
+
+    assertThat(pool.queryRow("select array[time '12:00:00.123456', null]", LocalTime[].class))
+        .containsExactly(LocalTime.parse("12:00:00.123456"), null);
+    assertThat(pool.queryRow("select array[array[date '1582-10-10']]", LocalDate[][].class)[0])
+        .containsExactly(LocalDate.parse("1582-10-10"));
+    assertThat(
+            pool.queryRow("select array[timestamp '1582-10-10 02:30:00']", LocalDateTime[].class))
+        .containsExactly(LocalDateTime.parse("1582-10-10T02:30"));
+    assertThat(
+            pool.queryRow(
+                "select array[timestamp with time zone '2026-03-29 02:30:00+05:45']",
+                Instant[].class))
+        .containsExactly(Instant.parse("2026-03-28T20:45:00Z"));
+  }
+
   @Case
   public void aGeneratedKeyComesBack(Site site) throws Exception {
     String key =
