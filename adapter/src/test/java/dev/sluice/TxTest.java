@@ -10,7 +10,10 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TxTest extends OnFakeServer {
   private static final String EMPTY = "update account set balance = 0 where id = 1";
@@ -101,11 +104,12 @@ class TxTest extends OnFakeServer {
     assertThat(balance(1)).isEqualTo(100);
   }
 
-  @Test
-  void aBatchIsWholeAgainAfterARawTransactionHasEnded() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"begin;commit", "set lock_timeout 1000;begin;commit", "set autocommit true"})
+  void aBatchIsWholeWhereNoRawTransactionIsOpen(String before) {
     try (Conn conn = db.conn()) {
-      conn.exec("begin");
-      conn.exec("commit");
+      Stream.of(before.split(";", -1)).forEach(conn::exec);
       assertThatThrownBy(
               () ->
                   conn.batch(
@@ -228,6 +232,24 @@ class TxTest extends OnFakeServer {
                   return new Object[] {id};
                 })
             .iterator();
+  }
+
+  @Test
+  void rawWorkEndsWithItsCancelledTx() {
+    Cancellation cancellation = Cancellation.create();
+    try (Conn conn = db.conn();
+        Tx tx = conn.with(cancellation).begin()) {
+      JdbcWork<Integer> transfer =
+          jdbc -> {
+            jdbc.createStatement().executeUpdate(EMPTY);
+            cancellation.cancel();
+            return jdbc.createStatement()
+                .executeUpdate("update account set balance = 300 where id = 2");
+          };
+      assertThatThrownBy(() -> conn.raw(transfer)).hasMessageContaining("rolled back");
+      assertThatThrownBy(tx::commit).isInstanceOf(CancelledException.class);
+    }
+    assertThat(List.of(balance(1), balance(2))).containsExactly(100, 200);
   }
 
   @Test

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -288,6 +289,21 @@ public class BadTimingTest extends OnFakeServer {
       assertThat(rows.next()).isTrue();
     }
     assertThat(accounts()).isOne();
+  }
+
+  @Test
+  void aWriteWhoseLinkBreaksJustAfterItStillGivesItsKey() {
+    Database cued = cued();
+    String insert = "insert into account(balance) values (0)";
+    cued.insert(insert, "id", long.class);
+    AtomicInteger calls = new AtomicInteger();
+    // The statement is cached by now, so the second call is the one that lifts its timeout again.
+    CUES.put(
+        "setNetworkTimeout",
+        () -> calls.incrementAndGet() == 2 ? throwing(new SQLException("cut")).call() : null);
+    assertThat(cued.withTimeout(Duration.ofMinutes(1)).insert(insert, "id", long.class))
+        .isEqualTo(4);
+    assertThat(cued.stats().brokenClosed()).isOne();
   }
 
   @ParameterizedTest

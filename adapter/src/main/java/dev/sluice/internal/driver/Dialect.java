@@ -201,6 +201,11 @@ public class Dialect {
     return false;
   }
 
+  /** Returns whether the transaction that such a stream runs in may have written anything. */
+  public boolean hasWritten() throws SQLException {
+    return true;
+  }
+
   /** Returns whether a stream must be read to its end before another statement may run. */
   public boolean streamsAlone() {
     return false;

@@ -105,6 +105,11 @@ final class PostgresDialect extends Dialect {
     return true;
   }
 
+  @Override
+  public boolean hasWritten() throws SQLException {
+    return strings("select txid_current_if_assigned()").get(0) != null;
+  }
+
   /**
    * During a COPY every other call waits inside the driver, where not even an abort reaches it, and
    * only a private field shows that.

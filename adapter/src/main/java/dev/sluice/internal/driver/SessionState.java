@@ -33,7 +33,10 @@ public final class SessionState {
   private @Nullable Integer usualIsolation;
 
   private Residue residue = Residue.NONE;
-  private boolean mayHaveRawTransaction;
+  private boolean mayHaveBegun;
+  private boolean setAutoCommit;
+  private boolean askedReadOnly;
+  private boolean mayHaveSetLocal;
   private boolean touched;
 
   SessionState(
@@ -63,9 +66,12 @@ public final class SessionState {
   /** Notes SQL that is about to run. */
   public void willRun(SqlTraits sql) {
     touched = true;
+    askedReadOnly |= sql.asksReadOnly();
+    mayHaveSetLocal |= sql.kind() == SqlTraits.Kind.OTHER;
     if (sql.residue() != Residue.NONE) {
       residue = residue.max(sql.residue());
-      mayHaveRawTransaction |= sql.opensTransaction();
+      mayHaveBegun |= sql.opensTransaction();
+      setAutoCommit |= sql.setsAutoCommit();
       if (sql.residue() == Residue.SETTINGS) {
         statements.clear();
       }
@@ -74,11 +80,8 @@ public final class SessionState {
 
   /** Notes SQL that has succeeded. */
   public void ran(SqlTraits sql) {
-    // Among the settings may be auto-commit, after which each statement opens a transaction.
-    if (sql.kind() == SqlTraits.Kind.END_TRANSACTION
-        && !sql.opensTransaction()
-        && residue != Residue.SETTINGS) {
-      mayHaveRawTransaction = false;
+    if (sql.kind() == SqlTraits.Kind.END_TRANSACTION && !sql.opensTransaction()) {
+      mayHaveBegun = false;
     }
   }
 
@@ -99,6 +102,10 @@ public final class SessionState {
       statements.clear();
     }
     if (!undo.containsKey(property)) {
+      if (property == Property.SCHEMA && mayHaveSetLocal) {
+        // What is saved now may be this transaction's value, and not the session's.
+        residue = residue.max(Residue.OBJECTS);
+      }
       undo.put(property, save(property));
     }
   }
@@ -107,12 +114,13 @@ public final class SessionState {
   public boolean mayHaveAskedForReadOnly() {
     return undo.containsKey(Property.READ_ONLY)
         || residue == Residue.SETTINGS
-        || mayHaveRawTransaction;
+        || askedReadOnly
+        || mayHaveBegun;
   }
 
   /** Returns whether the borrower's SQL may have begun a transaction that JDBC knows nothing of. */
-  public boolean mayHaveRawTransaction() {
-    return mayHaveRawTransaction;
+  public boolean mayHaveRawTransaction() throws SQLException {
+    return mayHaveBegun || (setAutoCommit && !connection.getAutoCommit());
   }
 
   private JdbcAction save(Property property) throws SQLException {
@@ -177,10 +185,12 @@ public final class SessionState {
             || settings.sessionReset() == Settings.SessionReset.ALWAYS);
   }
 
-  /** Drops the warnings of a borrower who changed nothing else. */
-  public void forgetWarnings() throws SQLException {
+  /** Drops what is known of a borrower that has gone, and its warnings. */
+  public void forgetBorrower() throws SQLException {
     if (touched) {
       touched = false;
+      askedReadOnly = false;
+      mayHaveSetLocal = false;
       connection.clearWarnings();
     }
   }
@@ -195,7 +205,7 @@ public final class SessionState {
       connection.rollback();
       connection.setAutoCommit(true);
     }
-    if (mayHaveRawTransaction) {
+    if (mayHaveBegun || setAutoCommit) {
       dialect.execute("rollback");
     }
     for (Property property : Property.values()) {
@@ -208,7 +218,8 @@ public final class SessionState {
           case NEVER -> Residue.NONE;
         };
     residue = Residue.NONE;
-    mayHaveRawTransaction = false;
+    mayHaveBegun = false;
+    setAutoCommit = false;
     if (dialect.resetsAfter(left)) {
       statements.clear();
       usualIsolation = null;

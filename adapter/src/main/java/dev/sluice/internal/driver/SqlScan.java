@@ -35,6 +35,8 @@ final class SqlScan {
   private boolean wildcard;
   private boolean changesSchema;
   private boolean opensTransaction;
+  private boolean setsAutoCommit;
+  private boolean asksReadOnly;
   private boolean callsFunction;
 
   private SqlScan(SqlWords words, Syntax syntax) {
@@ -65,7 +67,15 @@ final class SqlScan {
       // Most likely a line of the procedure that is being defined.
       kind = Kind.DDL;
     }
-    return new SqlTraits(kind, residue, wildcard, changesSchema, opensTransaction, callsFunction);
+    return new SqlTraits(
+        kind,
+        residue,
+        wildcard,
+        changesSchema,
+        opensTransaction,
+        setsAutoCommit,
+        asksReadOnly,
+        callsFunction);
   }
 
   private void readVerb(String verb, String second) {
@@ -128,7 +138,8 @@ final class SqlScan {
       case "into" -> kind = kind.isRead() ? Kind.WRITE : kind;
       case "to" -> kind = verb.equals("rollback") ? Kind.ROLLBACK_TO : kind;
       case "chain" -> opensTransaction |= kind == Kind.END_TRANSACTION;
-      case "autocommit" -> opensTransaction |= verb.equals("set");
+      case "autocommit" -> setsAutoCommit |= verb.equals("set");
+      case "only", "transaction_read_only" -> asksReadOnly |= verb.equals("set");
       case "temp", "temporary" -> {
         if (BEFORE_TEMPORARY.contains(previous) && !verb.equals("insert")) {
           leaves(Residue.OBJECTS);

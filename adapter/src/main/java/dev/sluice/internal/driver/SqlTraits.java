@@ -6,6 +6,8 @@ package dev.sluice.internal.driver;
  * @param wildcard it selects {@code *}, so that DDL can change its columns
  * @param changesSchema it is DDL that others' prepared statements may not survive
  * @param opensTransaction it begins a transaction behind JDBC's back
+ * @param setsAutoCommit it switches auto-commit behind JDBC's back
+ * @param asksReadOnly it makes the transaction or session read-only
  * @param callsFunction it calls a function that is not known to only read
  */
 public record SqlTraits(
@@ -14,18 +16,17 @@ public record SqlTraits(
     boolean wildcard,
     boolean changesSchema,
     boolean opensTransaction,
+    boolean setsAutoCommit,
+    boolean asksReadOnly,
     boolean callsFunction) {
   /** For a driver call that reads, such as one for metadata or the next rows. */
-  public static final SqlTraits READ =
-      new SqlTraits(Kind.READ, Residue.NONE, false, false, false, false);
+  public static final SqlTraits READ = plain(Kind.READ);
 
   /** For a driver call that writes, such as {@code updateRow}. */
-  public static final SqlTraits WRITE =
-      new SqlTraits(Kind.WRITE, Residue.NONE, false, false, false, false);
+  public static final SqlTraits WRITE = plain(Kind.WRITE);
 
   /** For a rollback to a savepoint. */
-  public static final SqlTraits ROLLBACK_TO =
-      new SqlTraits(Kind.ROLLBACK_TO, Residue.NONE, false, false, false, false);
+  public static final SqlTraits ROLLBACK_TO = plain(Kind.ROLLBACK_TO);
 
   /** The kinds of statement. Of several in one text, the one listed last here counts. */
   public enum Kind {
@@ -49,6 +50,10 @@ public record SqlTraits(
     }
   }
 
+  private static SqlTraits plain(Kind kind) {
+    return new SqlTraits(kind, Residue.NONE, false, false, false, false, false, false);
+  }
+
   /** Returns whether it stores nothing, unlike even {@code select transfer(?, ?)}. */
   public boolean onlyReads() {
     return kind.isRead() && !callsFunction;
@@ -62,6 +67,8 @@ public record SqlTraits(
         wildcard || other.wildcard,
         changesSchema || other.changesSchema,
         opensTransaction || other.opensTransaction,
+        setsAutoCommit || other.setsAutoCommit,
+        asksReadOnly || other.asksReadOnly,
         callsFunction || other.callsFunction);
   }
 }

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class GuardedConnection extends ForwardingConnection {
   private final Purpose purpose;
   private final Bounds bounds;
+  private @Nullable Runnable beforeEnd;
   private @Nullable JdbcAction onRelease;
   private boolean committed;
 
@@ -56,9 +57,20 @@ public final class GuardedConnection extends ForwardingConnection {
     this.bounds = bounds;
   }
 
-  /** Opens a scope on the same session, which ends no later than this one. */
+  /**
+   * Opens a scope on the same session, which ends no later than this one. Raw JDBC also ends with
+   * the Tx that it began in, or its later statements would auto-commit.
+   */
   public GuardedConnection open(Purpose why, Bounds within, Deadline deadline) throws SQLException {
-    return locked(deadline, () -> new GuardedConnection(this, why, within));
+    return locked(
+        deadline,
+        () ->
+            new GuardedConnection(
+                why == Purpose.JDBC && lease.transaction().tx() instanceof GuardedConnection tx
+                    ? tx
+                    : this,
+                why,
+                within));
   }
 
   public Lease lease() {
@@ -66,7 +78,7 @@ public final class GuardedConnection extends ForwardingConnection {
   }
 
   public Dialect dialect() throws SQLException {
-    return lease.link().dialect();
+    return lease.dialect();
   }
 
   @Override
@@ -89,6 +101,18 @@ public final class GuardedConnection extends ForwardingConnection {
   @Override
   protected String noun() {
     return purpose.noun();
+  }
+
+  /** Runs {@code action} as this scope begins to end, while its statements are still open. */
+  public void beforeEnd(Runnable action) {
+    beforeEnd = action;
+  }
+
+  @Override
+  protected void beforeEnd() {
+    if (beforeEnd != null) {
+      beforeEnd.run();
+    }
   }
 
   /** Runs {@code action} when this scope ends, however it ends, after its statements. */
@@ -344,7 +368,7 @@ public final class GuardedConnection extends ForwardingConnection {
   @Override
   public boolean getAutoCommit() throws SQLException {
     checkOpen();
-    return lease.transaction().isAutoCommit() && movedTo() == null;
+    return lease.transaction().getAutoCommit() && movedTo() == null;
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.HandleClosedException;
 import dev.sluice.internal.driver.Credentials;
+import dev.sluice.internal.driver.Dialect;
 import dev.sluice.internal.driver.Failures;
 import dev.sluice.internal.driver.Link;
 import dev.sluice.internal.driver.SessionState.Property;
@@ -164,17 +165,27 @@ public final class Lease {
 
   /** Returns the link, or says why it is gone. One that broke is never replaced. */
   public Link link() throws SQLException {
-    Link held = link;
-    if (held == null) {
-      throw Failures.jdbc(
-          new HandleClosedException(pool.prefix() + "this connection is closed: " + ended + "."));
-    }
+    Link held = held();
     if (held.isBroken()) {
       throw Failures.of(
           pool.prefix()
               + "this connection is broken, and any transaction on it is rolled back. Close it, and start again on a new one.",
           "08006",
           calls.breakage());
+    }
+    return held;
+  }
+
+  /** Returns its database's ways, also once the link has broken: a result may still be read. */
+  public Dialect dialect() throws SQLException {
+    return held().dialect();
+  }
+
+  private Link held() throws SQLException {
+    Link held = link;
+    if (held == null) {
+      throw Failures.jdbc(
+          new HandleClosedException(pool.prefix() + "this connection is closed: " + ended + "."));
     }
     return held;
   }
@@ -314,7 +325,7 @@ public final class Lease {
       if (held.session().needsReset() && !calls.tidy(lastBounds, null, held.session()::reset)) {
         held.markBroken();
       }
-      held.session().forgetWarnings();
+      held.session().forgetBorrower();
     } catch (SQLException | RuntimeException e) {
       LOG.log(Level.FINE, "A connection could not be reset", e);
       held.markBroken();

@@ -59,6 +59,9 @@ public abstract class Scope {
   /** Names it in a message, as in "this Conn is closed". */
   protected abstract String noun();
 
+  /** Called once, under the lock, while its children are still open. */
+  protected void beforeEnd() {}
+
   /** Lets go of what it holds in the driver. Called once, under the lock, after its children. */
   protected abstract void release() throws SQLException;
 
@@ -136,6 +139,7 @@ public abstract class Scope {
     unlink();
     try {
       try {
+        beforeEnd();
         endChildren(reason);
       } finally {
         release();

@@ -14,6 +14,9 @@ public final class Streaming {
   public interface OpenRows {
     /** Buffers the rest and calls {@link #end}. A failure is for the rows' reader. */
     void drain(Deadline deadline);
+
+    /** Notes that their hidden transaction was rolled back under them. */
+    void undone();
   }
 
   private final Lease lease;
@@ -44,7 +47,7 @@ public final class Streaming {
 
   /** Notes the rows of that query, if they will be in another statement's way. */
   public void opened(OpenRows rows) throws SQLException {
-    if (hidden || lease.link().dialect().streamsAlone()) {
+    if (hidden || lease.dialect().streamsAlone()) {
       open = rows;
     }
   }
@@ -71,8 +74,21 @@ public final class Streaming {
     }
   }
 
+  /** Returns whether the end of {@code rows} is yet to commit a hidden transaction. */
+  public boolean commitsWith(OpenRows rows) {
+    return hidden && open == rows;
+  }
+
+  /** Asks the database whether the hidden transaction has written anything. */
+  public boolean hasWritten(Bounds bounds) throws SQLException {
+    return lease.calls().tidy(bounds, null, lease.dialect()::hasWritten);
+  }
+
   /** Rolls the hidden transaction back, if there is one. */
   public void abandon(Bounds bounds) {
+    if (hidden && open != null) {
+      open.undone();
+    }
     finish(bounds, false);
   }
 

@@ -45,6 +45,9 @@ public final class Transaction {
   private boolean refusesWrites;
   private @Nullable SQLException doom;
 
+  /** A caller has read JTA's auto-commit mode, and may put it back as if it were the handle's. */
+  private boolean showedJtaMode;
+
   /** The borrower has the driver's own connection, so statements may fail unseen. */
   private boolean exposed;
 
@@ -59,6 +62,11 @@ public final class Transaction {
   /** Returns whether a statement would be committed as it returns. */
   public boolean isAutoCommit() {
     return enlistment == null && mode == Mode.AUTO;
+  }
+
+  /** Returns the scope of the open Tx, if there is one. */
+  public @Nullable Scope tx() {
+    return mode == Mode.TX ? owner : null;
   }
 
   public boolean hasStarted() {
@@ -160,6 +168,7 @@ public final class Transaction {
   /** Ends the JTA transaction, which the enlistment has finished on the link. */
   void completed() {
     enlistment = null;
+    showedJtaMode = false;
     finished();
     lease.transactionCompleted();
   }
@@ -180,7 +189,7 @@ public final class Transaction {
     if (doom != null && kind != Kind.ROLLBACK_TO) {
       throw doomed(doom);
     }
-    if ((kind == Kind.END_TRANSACTION || sql.opensTransaction())
+    if ((kind == Kind.END_TRANSACTION || sql.opensTransaction() || sql.setsAutoCommit())
         && (enlistment != null || mode == Mode.TX)) {
       throw lease.pool.failure(
           "SQL that ends or restarts the transaction would commit half of it. End it through the Tx or JTA.",
@@ -371,6 +380,14 @@ public final class Transaction {
     };
   }
 
+  /** Does what JDBC's {@code getAutoCommit} does. */
+  public boolean getAutoCommit() {
+    if (enlistment != null) {
+      showedJtaMode = true;
+    }
+    return isAutoCommit();
+  }
+
   /** Does what JDBC's {@code setAutoCommit} does. */
   public void setAutoCommit(Scope handle, boolean on, Deadline deadline) throws SQLException {
     checkContext();
@@ -381,7 +398,9 @@ public final class Transaction {
       // The work is stored, so a failure from here on costs the link and is not the caller's.
       owner = handle;
       handleClosing(handle, true);
-    } else if (!on && mode == Mode.AUTO && (enlistment == null || handle.ticket != null)) {
+    } else if (!on
+        && mode == Mode.AUTO
+        && (enlistment == null || (handle.ticket != null && !showedJtaMode))) {
       // Inside JTA, this is for a handle that can outlast the transaction.
       if (!started) {
         lease.drainStream(deadline);

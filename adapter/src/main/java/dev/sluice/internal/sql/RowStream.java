@@ -27,8 +27,13 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   /** Whether it is a write that has already run to its end, so that no deadline can undo it. */
   private final boolean done;
 
+  private boolean exhausted;
   private boolean complete;
   private boolean failed;
+  private long read;
+
+  /** Whether its write was rolled back under it, and its reader is yet to hear of that. */
+  private volatile boolean undone;
 
   /**
    * What went wrong while another statement had the rest copied. Its reader meets it at the end.
@@ -81,6 +86,9 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
           new RowStream(
               connection, statement.adopt(result), bounds, statement.ownTraits(), !streams);
       streaming.opened(rows);
+      if (rows.sql.callsFunction() && rows.sql.kind().isRead()) {
+        connection.beforeEnd(rows::runToEndIfWriting);
+      }
       connection.onRelease(
           () -> {
             onEnd.accept(rows);
@@ -110,8 +118,10 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
         deadline.checkWithInterrupt(connection.lease().pool());
       }
       if (advance(deadline)) {
+        read++;
         return true;
       }
+      exhausted = true;
       if (pending != null) {
         throw takePending();
       }
@@ -120,6 +130,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
       return false;
     } catch (SQLException e) {
       failed = true;
+      undone = false;
       try {
         connection.end("it failed");
       } catch (SQLException also) {
@@ -150,6 +161,39 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     }
   }
 
+  @Override
+  public void undone() {
+    undone = !sql.onlyReads();
+  }
+
+  /**
+   * PostgreSQL calls a query's functions only for the rows that are fetched, so an early close
+   * would commit a part of their writes.
+   */
+  private void runToEndIfWriting() {
+    Streaming streaming = connection.lease().streaming();
+    if (exhausted || failed || !streaming.commitsWith(this)) {
+      return;
+    }
+    try {
+      // Most results end within what has been fetched, which takes no round trip to find out.
+      for (; read == 0 || read % FETCH_SIZE != 0; read++) {
+        if (!advance(Deadline.NONE)) {
+          return;
+        }
+      }
+      if (streaming.hasWritten(bounds)) {
+        Deadline deadline = bounds.start();
+        while (advance(deadline)) {
+          read++;
+        }
+      }
+    } catch (SQLException e) {
+      failed = true;
+      pending = e;
+    }
+  }
+
   private void finish(Deadline deadline) throws SQLException {
     try {
       connection.lease().streaming().end(this, !failed, sql, bounds, deadline);
@@ -166,6 +210,15 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   public void close() {
     try {
       connection.close();
+      if (undone) {
+        undone = false;
+        throw connection
+            .lease()
+            .pool()
+            .failure(
+                "the connection was taken back before these rows ended, so their write was rolled back.",
+                "40000");
+      }
     } catch (SQLException e) {
       throw Failures.api(prefix(), e);
     }

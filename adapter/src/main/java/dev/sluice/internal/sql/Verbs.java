@@ -226,6 +226,18 @@ abstract class Verbs implements Queryable {
             false);
       }
       throw e;
+    } catch (SQLException | DatabaseException e) {
+      if (connection.lease().workingLink() == null
+          && !statement.ownTraits().onlyReads()
+          && connection.lease().transaction().isAutoCommit()) {
+        throw new DatabaseException(
+            connection.lease().pool().prefix()
+                + "the statement ran, and any write of it is stored, but the connection was lost before its result was read. Do not repeat it.",
+            "08007",
+            e,
+            true);
+      }
+      throw e;
     }
   }
 

@@ -232,6 +232,20 @@ public class KeptHandleChecks extends PoolChecks {
   }
 
   @Check
+  public void autoCommitThatIsSavedAndRestoredInATransactionIsOnAfterIt() throws Exception {
+    try (Connection jdbc = db.getConnection()) {
+      user.begin();
+      boolean saved = jdbc.getAutoCommit();
+      jdbc.setAutoCommit(false);
+      Notes.addByJdbc(jdbc, 1);
+      jdbc.setAutoCommit(saved);
+      user.commit();
+      Notes.addByJdbc(jdbc, 2);
+    }
+    assertThat(Notes.stored(db)).containsExactly(1, 2);
+  }
+
+  @Check
   public void autoCommitSwitchedOffInATransactionStaysOffAfterIt() throws Exception {
     for (boolean writesInside : new boolean[] {false, true}) {
       user.begin();

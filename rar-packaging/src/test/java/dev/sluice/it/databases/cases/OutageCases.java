@@ -119,6 +119,15 @@ public class OutageCases {
       session.exec("start transaction read only");
       face.assertFails(() -> session.exec(WRITE));
     }
+    if (site.engine() == POSTGRES) {
+      for (String wish :
+          List.of("SET TRANSACTION READ ONLY", "set local transaction_read_only = on")) {
+        try (Tx tx = pool.begin()) {
+          tx.exec(wish);
+          Face.API.assertFails(() -> tx.exec(WRITE));
+        }
+      }
+    }
 
     face.on(pool).exec(WRITE);
     assertThat(site.sessions(Purpose.LOCAL)).containsExactlyInAnyOrderElementsOf(sessions);

@@ -3,6 +3,7 @@ package dev.sluice.it.databases.cases;
 import static dev.sluice.it.databases.rig.Engine.MARIADB;
 import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.sluice.Conn;
 import dev.sluice.Database;
@@ -58,6 +59,43 @@ public class RowsCases {
 
     assertThat(site.pool().stats().inUse()).isZero();
     assertThat(site.entries()).hasSize(3000);
+  }
+
+  @Case(on = POSTGRES)
+  public void aFunctionThatWritesRunsForEveryRow(Site site, Ending ending) throws Exception {
+    site.outside()
+        .exec(
+            "create or replace function enter(bigint) returns bigint language sql"
+                + " as 'insert into entry values ($1) returning id'");
+
+    finish(site.pool(), "select enter(i) from " + POSTGRES.series(2500), ending);
+
+    assertThat(site.entries()).hasSize(2500);
+  }
+
+  @Case(on = POSTGRES)
+  public void aFunctionThatOnlyReadsIsNotRunOnAfterAnEarlyClose(Site site) {
+    String failsLate = "select sqrt(5000 - i) from " + POSTGRES.series(10_000);
+
+    assertThatCode(() -> finish(site.pool(), failsLate, Ending.EARLY_CLOSE))
+        .doesNotThrowAnyException();
+  }
+
+  @Case(on = POSTGRES)
+  public void aWriteThatWasUndoneUnderItsRowsFailsTheirClose(Site site) throws Exception {
+    Conn conn = site.closing(site.pool().conn());
+    Rows rows = conn.query("insert into entry values (1) returning id");
+    assertThat(rows.next()).isTrue();
+
+    conn.raw(
+        connection -> {
+          connection.abort(Runnable::run);
+          return null;
+        });
+
+    assertThat(Face.API.assertSluiceFails(rows::close)).hasMessageContaining("rolled back");
+    rows.close();
+    assertThat(site.entries()).isEmpty();
   }
 
   @Case(on = POSTGRES)

@@ -18,6 +18,7 @@ import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
 import dev.sluice.it.databases.rig.Sql;
 import dev.sluice.it.databases.rig.Transaction;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +86,21 @@ public class SessionStateCases {
           new Trace("select @v := 1", VARIABLE),
           new Trace("select 1; set schema other", "select schema()"),
           new Trace("create local temporary table scratch (id int)", SCRATCH));
+
+  @Case(on = Engine.POSTGRES)
+  public void aSearchPathOfOneTransactionIsNotTakenForTheUsualOne(Site site) throws Exception {
+    Database pool = site.poolWithIdle(Purpose.LOCAL, 1);
+    String usual = pool.queryRow("show search_path", String.class);
+
+    try (Connection connection = pool.getConnection()) {
+      connection.setAutoCommit(false);
+      connection.createStatement().execute("set local search_path = other");
+      connection.setSchema("public");
+      connection.commit();
+    }
+
+    assertThat(pool.queryRow("show search_path", String.class)).isEqualTo(usual);
+  }
 
   @Case
   public void stateThatSqlLeftIsGone(Site site, Face face, Link link) throws Exception {
