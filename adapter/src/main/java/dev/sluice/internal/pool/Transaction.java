@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The transaction on a lease's link, whoever began it, and whether it can still commit. Guarded by
  * the lease's lock.
  */
-public final class Transaction {
+public final class Transaction extends Membership {
   /** Who began the local transaction. A JTA transaction overlays AUTO, or an unused JDBC. */
   private enum Mode {
     AUTO,
@@ -28,15 +28,9 @@ public final class Transaction {
     TX
   }
 
-  private final Lease lease;
   private Mode mode = Mode.AUTO;
   private @Nullable Scope owner;
   private @Nullable TxExpiry expiry;
-  private @Nullable Enlistment enlistment;
-  private @Nullable Enlistment abandoned;
-
-  /** A JTA transaction that the server chose to keep this lease out of, as for a non-JTA source. */
-  private @Nullable Object exemptFrom;
 
   // Of the current transaction.
   private boolean started;
@@ -52,11 +46,7 @@ public final class Transaction {
   private boolean exposed;
 
   Transaction(Lease lease) {
-    this.lease = lease;
-  }
-
-  boolean isEnlisted() {
-    return enlistment != null;
+    super(lease);
   }
 
   /** Returns whether a statement would be committed as it returns. */
@@ -73,18 +63,6 @@ public final class Transaction {
     return started;
   }
 
-  boolean isIn(@Nullable Object key) {
-    return enlistment != null && key != null && enlistment.belongsTo(key);
-  }
-
-  /** Throws if JTA transaction {@code key} lost work with this lease, so that it gets no other. */
-  void checkNotAbandoned(@Nullable Object key) throws SQLException {
-    if (abandoned != null && abandoned.belongsTo(key)) {
-      lease.pool.jta().markForRollback();
-      abandoned.checkNotAbandoned();
-    }
-  }
-
   boolean isSuspect() {
     return suspect;
   }
@@ -96,73 +74,9 @@ public final class Transaction {
 
   // JTA
 
-  /** Joins the transaction that the server enlisted a new lease in, if it did. */
-  void openIn(@Nullable Object key) throws SQLException {
-    Enlistment offered = lease.slot.enlistment();
-    if (offered == null || !offered.isOpen() || !offered.belongsTo(key)) {
-      if (key != null) {
-        // It may have been enlisted after all, and timed out during the login.
-        lease.pool.jta().checkCanCommit(lease.pool);
-      }
-    } else if (key != null && lease.pool.jta().isOver()) {
-      throw lease.pool.failure(
-          "this thread's JTA transaction has already completed, so nothing would commit this work. Use a new transaction (REQUIRES_NEW).",
-          "25000");
-    } else {
-      join(offered);
-    }
-  }
-
-  /** Lets it auto-commit during a transaction that the server means to keep it out of. */
-  void exemptFrom(Object key) {
-    exemptFrom = key;
-  }
-
-  private boolean canJoin() {
+  @Override
+  boolean canJoin() {
     return enlistment == null && (mode == Mode.AUTO || (mode == Mode.JDBC && !started));
-  }
-
-  void join(Enlistment offered) throws SQLException {
-    if (!canJoin()) {
-      throw lease.pool.failure(
-          "this connection has an open transaction of its own, so it cannot join a JTA transaction. Commit or roll that back first.",
-          "25001");
-    }
-    offered.bind(lease);
-    enlistment = offered;
-  }
-
-  /** Throws unless work on this lease would be part of the calling thread's JTA transaction. */
-  public void checkContext() throws SQLException {
-    checkContext(lease.pool.jta().key());
-  }
-
-  private void checkContext(@Nullable Object key) throws SQLException {
-    if (key == null || key.equals(exemptFrom)) {
-      return;
-    }
-    lease.pool.jta().checkCanCommit(lease.pool);
-    if (!isIn(key)) {
-      joinLate(key);
-    }
-  }
-
-  private void joinLate(Object key) throws SQLException {
-    Jta jta = lease.pool.jta();
-    Exception refusal = canJoin() && !jta.isOver() ? lease.slot.askToEnlist(lease, key) : null;
-    if (isIn(key)) {
-      return;
-    }
-    Enlistment offered = lease.slot.enlistment();
-    if (offered != null && offered.isOpen() && offered.belongsTo(key)) {
-      join(offered);
-    } else if (refusal != null || !jta.isOver()) {
-      throw Failures.of(
-          lease.pool.prefix()
-              + "this handle was opened outside the current JTA transaction and the server has not enlisted it, so its work would not commit or roll back with that transaction. Open the handle inside the transaction.",
-          "25000",
-          refusal);
-    }
   }
 
   /** Ends the JTA transaction, which the enlistment has finished on the link. */
@@ -176,16 +90,9 @@ public final class Transaction {
   // Statements
 
   void beforeStatement(SqlTraits sql, Deadline deadline) throws SQLException {
-    Object key = lease.pool.jta().key();
-    checkContext(key);
+    checkContext(sql);
     Link link = lease.link();
     Kind kind = sql.kind();
-    if (key == null && enlistment != null && !enlistment.belongsTo(null) && !sql.onlyReads()) {
-      // It would be undone with that transaction, or auto-commit once that has timed out.
-      throw lease.pool.failure(
-          "this handle is part of a JTA transaction which the calling thread is not in, so it may only read. Write on the transaction's own thread, or open another handle here.",
-          "25000");
-    }
     if (doom != null && kind != Kind.ROLLBACK_TO) {
       throw doomed(doom);
     }
@@ -517,15 +424,5 @@ public final class Transaction {
     suspect = false;
     changedSchema = false;
     doom = null;
-  }
-
-  /** Rolls back under the borrower. A JTA transaction learns of it when it tries to commit. */
-  void revoke(String reason) {
-    Enlistment joined = enlistment;
-    if (joined != null) {
-      joined.abandon(reason);
-      enlistment = null;
-      abandoned = joined;
-    }
   }
 }
