@@ -235,6 +235,24 @@ class TxTest extends OnFakeServer {
   }
 
   @Test
+  void aWriteIsNotCalledStoredWhenItsTxIsCancelledAsItsRowsAreMapped() {
+    Cancellation cancellation = Cancellation.create();
+    RowMapper<Long> cancelling =
+        row -> {
+          cancellation.cancel();
+          await().until(() -> db.stats().inUse() == 0);
+          return row.get(1, long.class);
+        };
+    try (Tx tx = db.with(cancellation).begin()) {
+      assertThatThrownBy(
+              () -> tx.queryList("select id from final table (" + EMPTY + ")", cancelling))
+          .isInstanceOf(HandleClosedException.class)
+          .hasMessageContaining("rolled back");
+    }
+    assertThat(balance(1)).isEqualTo(100);
+  }
+
+  @Test
   void rawWorkEndsWithItsCancelledTx() {
     Cancellation cancellation = Cancellation.create();
     try (Conn conn = db.conn();

@@ -22,6 +22,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -360,6 +361,18 @@ public class BadTimingTest extends OnFakeServer {
       pool.onLend = ManagedConnection::destroy;
       assertThat(cued.withTimeout(Duration.ofSeconds(20)).queryRow("select 1", int.class)).isOne();
     }
+  }
+
+  @Test
+  void aBatchLeavesARawTransactionOpenThatAnUnknownDriverDoesNotShow() {
+    try (Conn conn = cued().conn()) {
+      conn.exec("set autocommit false");
+      CUES.put("getAutoCommit", () -> true);
+      conn.exec(WIPE);
+      conn.batch("insert into account(id) values (?)", List.<Object[]>of(new Object[] {7}));
+      conn.exec("rollback");
+    }
+    assertThat(accounts()).isEqualTo(2);
   }
 
   @Test

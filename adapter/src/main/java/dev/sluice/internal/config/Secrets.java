@@ -18,10 +18,14 @@ public final class Secrets {
   private static final Pattern PARAMETER =
       Pattern.compile("(?i)" + SECRET_NAME + "\\s*=\\s*(?:\\{((?:[^}]|}})*)}|([^&;]*))");
 
-  /** {@code //user:secret@host}, and Oracle's {@code :user/secret@host}. A port is neither. */
+  /** {@code //user:secret@host}, and Oracle's {@code :user/secret@host}. */
   private static final Pattern LOGIN =
+      Pattern.compile("(?://[^:/@?;=]*:(?!\\d+[/?;])|:\\w+/(?!/))(.*)@");
+
+  /** Hosts, ports and a database, up to a parameter. An {@code @} after that ends no login. */
+  private static final Pattern PLAIN_ADDRESS =
       Pattern.compile(
-          "(?://[^\\[:/@?;=]*:(?!\\d+(?:,[^/@]*)?[/?;])|(?<!//[^/]{0,1000}):\\w+/(?!/))(.*)@");
+          "([^/]*//(?:[\\w.,-]++|:\\d+(?=[,/])|\\[[^\\]/@]*])*+/[^/@?;]*)[?;][\\w.-]+=");
 
   /** A secret this short also occurs inside innocent words, which stay readable. */
   private static final int SHORT = 6;
@@ -47,7 +51,7 @@ public final class Secrets {
     for (Matcher found = PARAMETER.matcher(url); found.find(); ) {
       addEncoded(Objects.requireNonNullElse(found.group(1), found.group(2)));
     }
-    Matcher login = LOGIN.matcher(url);
+    Matcher login = LOGIN.matcher(address(url));
     if (login.find()) {
       addEncoded(login.group(1));
     }
@@ -57,14 +61,20 @@ public final class Secrets {
 
   /** Returns {@code url} without its {@code jdbc:}, its login and its parameters. */
   public static String label(String url) {
-    Matcher login = LOGIN.matcher(PARAMETER.matcher(url).replaceAll(""));
+    Matcher login = LOGIN.matcher(PARAMETER.matcher(address(url)).replaceAll(""));
     String label = login.replaceFirst(found -> found.group().startsWith("//") ? "//" : ":@");
     return label.replaceFirst("(?i)^jdbc:", "").replaceFirst("(?s)[?;].*", "").strip();
   }
 
   /** Returns whether the URL has a login before its host. */
   public static boolean hasLogin(String url) {
-    return LOGIN.matcher(PARAMETER.matcher(url).replaceAll("")).find();
+    return LOGIN.matcher(PARAMETER.matcher(address(url)).replaceAll("")).find();
+  }
+
+  /** Returns {@code url} without its parameters, where it is plain enough to tell them. */
+  private static String address(String url) {
+    Matcher plain = PLAIN_ADDRESS.matcher(url);
+    return plain.lookingAt() ? plain.group(1) : url;
   }
 
   private void addEncoded(String value) {

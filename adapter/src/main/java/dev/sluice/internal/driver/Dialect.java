@@ -160,6 +160,11 @@ public class Dialect {
     return residue.compareTo(Residue.OBJECTS) >= 0;
   }
 
+  /** Returns whether {@code getAutoCommit()} is known to show what SQL has set. */
+  boolean followsAutoCommitSql() {
+    return false;
+  }
+
   /** Makes the session as it was at login, or returns false if only a new login can. */
   boolean resetSession(Residue residue) throws SQLException {
     return false;

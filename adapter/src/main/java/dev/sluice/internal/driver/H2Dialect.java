@@ -96,6 +96,11 @@ final class H2Dialect extends Dialect {
   }
 
   @Override
+  boolean followsAutoCommitSql() {
+    return true;
+  }
+
+  @Override
   boolean resetsAfter(Residue residue) {
     return residue != Residue.NONE;
   }

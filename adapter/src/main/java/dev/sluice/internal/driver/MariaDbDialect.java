@@ -111,6 +111,11 @@ final class MariaDbDialect extends Dialect {
   }
 
   @Override
+  boolean followsAutoCommitSql() {
+    return true;
+  }
+
+  @Override
   boolean resetsAfter(Residue residue) {
     return residue != Residue.NONE;
   }

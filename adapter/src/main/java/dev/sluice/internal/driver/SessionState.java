@@ -120,7 +120,8 @@ public final class SessionState {
 
   /** Returns whether the borrower's SQL may have begun a transaction that JDBC knows nothing of. */
   public boolean mayHaveRawTransaction() throws SQLException {
-    return mayHaveBegun || (setAutoCommit && !connection.getAutoCommit());
+    return mayHaveBegun
+        || (setAutoCommit && !(dialect.followsAutoCommitSql() && connection.getAutoCommit()));
   }
 
   private JdbcAction save(Property property) throws SQLException {

@@ -368,7 +368,7 @@ public final class GuardedConnection extends ForwardingConnection {
   @Override
   public boolean getAutoCommit() throws SQLException {
     checkOpen();
-    return lease.transaction().getAutoCommit() && movedTo() == null;
+    return lease.transaction().getAutoCommit(this) && movedTo() == null;
   }
 
   @Override

@@ -25,6 +25,7 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
   private final Thread opener = Thread.currentThread();
   private boolean spoiled;
   private boolean batched;
+  private boolean autoCommitted;
   private boolean resultUnread;
   private int usualFetchSize = UNCHANGED;
   private int usualMaxRows = UNCHANGED;
@@ -58,7 +59,21 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
 
   /** Binds and runs it in one step, under a deadline that began before the borrow. */
   public final <T> T run(Deadline deadline, Execution<T> execution) throws SQLException {
-    return execute(deadline, null, () -> execution.run((PreparedStatement) driver));
+    return execute(
+        deadline,
+        null,
+        () -> {
+          autoCommitted =
+              !ownTraits().onlyReads()
+                  && lease.transaction().isAutoCommit()
+                  && !lease.link().session().mayHaveRawTransaction();
+          return execution.run((PreparedStatement) driver);
+        });
+  }
+
+  /** Returns whether its last {@link #run} may have written, and was in no transaction. */
+  public final boolean wasAutoCommitted() {
+    return autoCommitted;
   }
 
   @Override

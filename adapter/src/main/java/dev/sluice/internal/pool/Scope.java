@@ -15,6 +15,9 @@ public abstract class Scope {
   private final @Nullable Scope parent;
   final @Nullable Ticket ticket;
 
+  /** The JTA transaction whose auto-commit mode it has shown, which its user may put back. */
+  @Nullable Enlistment sawModeOf;
+
   /** Children hang on their parent, and handles on their lease, in a doubly linked list. */
   @Nullable Scope next;
 

@@ -39,9 +39,6 @@ public final class Transaction extends Membership {
   private boolean refusesWrites;
   private @Nullable SQLException doom;
 
-  /** A caller has read JTA's auto-commit mode, and may put it back as if it were the handle's. */
-  private boolean showedJtaMode;
-
   /** The borrower has the driver's own connection, so statements may fail unseen. */
   private boolean exposed;
 
@@ -82,7 +79,6 @@ public final class Transaction extends Membership {
   /** Ends the JTA transaction, which the enlistment has finished on the link. */
   void completed() {
     enlistment = null;
-    showedJtaMode = false;
     finished();
     lease.transactionCompleted();
   }
@@ -288,10 +284,8 @@ public final class Transaction extends Membership {
   }
 
   /** Does what JDBC's {@code getAutoCommit} does. */
-  public boolean getAutoCommit() {
-    if (enlistment != null) {
-      showedJtaMode = true;
-    }
+  public boolean getAutoCommit(Scope handle) {
+    handle.sawModeOf = enlistment;
     return isAutoCommit();
   }
 
@@ -307,7 +301,7 @@ public final class Transaction extends Membership {
       handleClosing(handle, true);
     } else if (!on
         && mode == Mode.AUTO
-        && (enlistment == null || (handle.ticket != null && !showedJtaMode))) {
+        && (enlistment == null || (handle.ticket != null && handle.sawModeOf != enlistment))) {
       // Inside JTA, this is for a handle that can outlast the transaction.
       if (!started) {
         lease.drainStream(deadline);

@@ -217,8 +217,7 @@ abstract class Verbs implements Queryable {
     try {
       return reader.read(new Cursor(connection, statement.adopt(rows), deadline));
     } catch (Cursor.Mismatch e) {
-      if (statement.ownTraits().kind() == SqlTraits.Kind.WRITE
-          && connection.lease().transaction().isAutoCommit()) {
+      if (statement.ownTraits().kind() == SqlTraits.Kind.WRITE && statement.wasAutoCommitted()) {
         throw new DatabaseException(
             e.getMessage() + " The write itself is stored: do not repeat it.",
             e.sqlState(),
@@ -227,9 +226,7 @@ abstract class Verbs implements Queryable {
       }
       throw e;
     } catch (SQLException | DatabaseException e) {
-      if (connection.lease().workingLink() == null
-          && !statement.ownTraits().onlyReads()
-          && connection.lease().transaction().isAutoCommit()) {
+      if (statement.wasAutoCommitted() && connection.lease().workingLink() == null) {
         throw new DatabaseException(
             connection.lease().pool().prefix()
                 + "the statement ran, and any write of it is stored, but the connection was lost before its result was read. Do not repeat it.",

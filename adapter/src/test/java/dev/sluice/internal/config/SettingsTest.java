@@ -87,10 +87,17 @@ class SettingsTest {
   @ValueSource(
       strings = {
         "jdbc:postgresql://db:5432/bank?user=a&password=s3cr3t",
-            "jdbc:postgresql://a:s3cr3t@db/bank", "jdbc:mysql://a:x@y/s3cr3t@db/bank",
-        "jdbc:h2:mem:bank;PASSWORD=s3cr3t;USER=a", "jdbc:oracle:thin:a/s3cr3t@db:1521/bank",
-            "jdbc:sqlserver://bank;password={x;s3cr3t}",
-        "jdbc:db2://db/bank:password=s3cr3t;", "jdbc:mariadb://db/bank?keyStorePassword=s3cr3t%21"
+        "jdbc:postgresql://a:s3cr3t@db/bank",
+        "jdbc:mysql://a:x@y/s3cr3t@db/bank",
+        "jdbc:h2:mem:bank;PASSWORD=s3cr3t;USER=a",
+        "jdbc:oracle:thin:a/s3cr3t@db:1521/bank",
+        "jdbc:sqlserver://bank;password={x;s3cr3t}",
+        "jdbc:db2://db/bank:password=s3cr3t;",
+        "jdbc:mariadb://db/bank?keyStorePassword=s3cr3t%21",
+        "jdbc:mysql://a:7/s3cr3t@db:3306/bank",
+        "jdbc:mysql://a@srv:x/s3cr3t@db/bank",
+        "jdbc:mysql://a:12,s3cr3t;x@db/bank",
+        "jdbc:mysql://a:s3cr3t/x?y=z@db/bank"
       })
   void aPasswordInTheUrlReachesNoNameOrFailure(String url) {
     Settings settings = with("url", url);

@@ -253,6 +253,9 @@ public class KeptHandleChecks extends PoolChecks {
         if (writesInside) {
           Notes.addByJdbc(jdbc, 1);
         }
+        try (Connection helpers = db.getConnection()) {
+          assertThat(helpers.getAutoCommit()).isFalse();
+        }
         jdbc.setAutoCommit(false);
         user.commit();
         Notes.addByJdbc(jdbc, 2);

@@ -5,6 +5,7 @@ import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
 import dev.sluice.it.databases.rig.Case;
@@ -86,6 +87,20 @@ public class SessionStateCases {
           new Trace("select @v := 1", VARIABLE),
           new Trace("select 1; set schema other", "select schema()"),
           new Trace("create local temporary table scratch (id int)", SCRATCH));
+
+  @Case(on = {Engine.MARIADB, Engine.H2})
+  public void aBatchFollowsTheAutoCommitModeThatSqlHasSet(Site site) throws Exception {
+    String insert = "insert into entry values (?)";
+    try (Conn conn = site.pool().conn()) {
+      conn.exec("set autocommit = false");
+      conn.batch(insert, List.of(new Object[] {1}, new Object[] {2}));
+      conn.exec("rollback");
+      conn.exec("set autocommit = true");
+      Face.API.assertFails(() -> conn.batch(insert, List.of(new Object[] {3}, new Object[] {3})));
+    }
+
+    assertThat(site.entries()).isEmpty();
+  }
 
   @Case(on = Engine.POSTGRES)
   public void aSearchPathOfOneTransactionIsNotTakenForTheUsualOne(Site site) throws Exception {
