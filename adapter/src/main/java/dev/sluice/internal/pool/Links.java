@@ -252,6 +252,20 @@ final class Links {
     }
   }
 
+  /** Parks the idle link of a destroyed slot in another, or else closes it. */
+  void moveParked(Slot destroyed) {
+    Link link = destroyed.parked();
+    if (link != null && destroyed.take(link)) {
+      Slot home = parkAnywhere(link);
+      if (home == null) {
+        spare.decrementAndGet();
+        sessions.retire(link, Retirement.SERVER, false);
+      } else if (home.isDestroyed()) {
+        closeParked(home, Retirement.SERVER);
+      }
+    }
+  }
+
   /** Closes every idle link unchecked. */
   void dropIdle() {
     for (Slot slot : pool.slots()) {

@@ -111,6 +111,10 @@ public final class Pool {
     return pools.clock.getAsLong();
   }
 
+  long uptime() {
+    return pools.uptime;
+  }
+
   /** Returns what a JTA transaction keeps this pool's lease under. */
   Object keyFor(@Nullable Credentials login) {
     return login == null ? this : new LoginKey(this, login);

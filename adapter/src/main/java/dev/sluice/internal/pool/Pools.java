@@ -21,6 +21,14 @@ public final class Pools {
   /** The pools that have a managed connection. */
   private final Set<Pool> active = ConcurrentHashMap.newKeySet();
 
+  /**
+   * The clock as of the last tick, less any long pause of the JVM. Nothing has hung merely because
+   * every thread stood still. Only the timer writes it.
+   */
+  volatile long uptime;
+
+  private long lastTick;
+
   public Pools(
       Scheduler scheduler,
       @Nullable TransactionSynchronizationRegistry registry,
@@ -28,6 +36,7 @@ public final class Pools {
     this.scheduler = scheduler;
     this.jta = new Jta(registry);
     this.clock = clock;
+    lastTick = clock.getAsLong();
   }
 
   public void start() {
@@ -44,6 +53,9 @@ public final class Pools {
 
   private void tick() {
     long now = clock.getAsLong();
+    long before = uptime;
+    uptime = before + Math.min(now - lastTick, 2 * TICK);
+    lastTick = now;
     active.forEach(pool -> pool.tick(now));
     DeadlockWatch.look(active, now);
   }

@@ -212,6 +212,10 @@ final class ServerWait {
     return callers;
   }
 
+  boolean hasCurrentThread() {
+    return callers().stream().anyMatch(waiter -> waiter.thread == Thread.currentThread());
+  }
+
   boolean hasLongWaiter(long now) {
     return callers().stream()
         .anyMatch(waiter -> waiter.isWaiting() && now - waiter.since() > LONG_WAIT);

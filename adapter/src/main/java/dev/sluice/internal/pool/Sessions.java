@@ -8,7 +8,6 @@ import dev.sluice.internal.driver.Failures;
 import dev.sluice.internal.driver.Link;
 import java.sql.SQLException;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -25,13 +24,20 @@ import org.jspecify.annotations.Nullable;
  * counting those that are still opening or closing.
  */
 final class Sessions {
-  /** How long a close, or a login that nobody awaits, keeps its place. After that it has hung. */
+  /**
+   * How long a close, or a login that nobody awaits, keeps its place. After that it has hung. Also
+   * how long the server may take to destroy an entry that it has dropped.
+   */
   private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** A session that is opening or closing. */
   static final class Transit {
-    private final long since = System.nanoTime();
+    private final long since;
     private volatile boolean awaited;
+
+    private Transit(long since) {
+      this.since = since;
+    }
 
     private boolean counts(long now) {
       return awaited || now - since < PATIENCE;
@@ -75,10 +81,10 @@ final class Sessions {
   @Nullable Transit reserve() {
     lock.lock();
     try {
-      if (room() <= 0) {
+      if (room(PATIENCE) <= 0) {
         return null;
       }
-      Transit login = new Transit();
+      Transit login = new Transit(pool.uptime());
       login.awaited = true;
       transits.add(login);
       return login;
@@ -87,12 +93,24 @@ final class Sessions {
     }
   }
 
-  private int room() {
-    List<Slot> slots = pool.slots();
-    int limit = pool.maxOpen() > 0 ? Math.min(pool.maxOpen(), slots.size()) : slots.size();
-    long now = System.nanoTime();
-    long inTransit = transits.stream().filter(transit -> transit.counts(now)).count();
-    // A lease that began before the limit was lowered is still owed its session.
+  /**
+   * Returns how many more sessions fit. The server's maximum shows only in its entries, and Payara
+   * makes a new one before it destroys the one that it has dropped. So an idle entry proves room
+   * only once it is {@code settled} old.
+   */
+  private int room(long settled) {
+    long now = pool.uptime();
+    int entries = 0;
+    for (Slot slot : pool.slots()) {
+      entries += slot.isDestroyed() || now - slot.created < settled ? 0 : 1;
+    }
+    int limit = pool.maxOpen() > 0 ? Math.min(pool.maxOpen(), entries) : entries;
+    // Once the adapter has stopped, so has the clock by which a transit runs out.
+    long inTransit =
+        pool.scheduler().isStopped()
+            ? 0
+            : transits.stream().filter(transit -> transit.counts(now)).count();
+    // Each lease is owed a session, even one that began before the limit was lowered.
     return Math.max(Math.max(1, limit), pool.leases().size()) - open.get() - (int) inTransit;
   }
 
@@ -122,7 +140,7 @@ final class Sessions {
     boolean fits;
     lock.lock();
     try {
-      fits = room() >= 0;
+      fits = room(0) >= 0;
     } finally {
       lock.unlock();
     }
@@ -207,7 +225,7 @@ final class Sessions {
 
   /** Closes a link that the caller has to itself. */
   void retire(Link link, Retirement reason, boolean inBackground) {
-    Transit closing = new Transit();
+    Transit closing = new Transit(pool.uptime());
     pool.counters.retired(pool.name(), reason);
     move(closing, null, -1);
     Runnable close =

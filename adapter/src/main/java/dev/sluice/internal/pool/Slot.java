@@ -20,6 +20,10 @@ public final class Slot {
       AtomicReferenceFieldUpdater.newUpdater(Slot.class, Enlistment.class, "enlistment");
 
   final Pool pool;
+
+  /** On the clock of {@link Pools#uptime}. */
+  final long created;
+
   private volatile @Nullable Link parked;
   private volatile @Nullable Lease lease;
   private volatile @Nullable Enlistment enlistment;
@@ -45,6 +49,7 @@ public final class Slot {
 
   Slot(Pool pool) {
     this.pool = pool;
+    created = pool.uptime();
   }
 
   /** Notes that the server has lent it, and returns whether for the first time. */
@@ -178,6 +183,10 @@ public final class Slot {
    */
   public void destroy() {
     destroyed = true;
+    if (pool.serverWait.hasCurrentThread()) {
+      // Payara swaps an entry that comes free as it searches a full pool. The session is sound.
+      pool.links.moveParked(this);
+    }
     pool.links.closeParked(this, Retirement.SERVER);
     pool.removeIfUnused(this);
     pool.serverWait.roomWasMade();

@@ -1,0 +1,119 @@
+package dev.sluice.ra;
+
+import static dev.sluice.ra.CuedDriver.CUES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.Conn;
+import dev.sluice.Database;
+import dev.sluice.DeadlineExceededException;
+import dev.sluice.Stats;
+import jakarta.resource.spi.ManagedConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * When an entry comes free just as a full pool is searched, Payara drops it and makes another. A
+ * second caller can get the new entry before the old one's {@code destroy()} has begun or ended.
+ */
+class SwappedEntryTest {
+  private final FakeServer server = new FakeServer();
+  private final FakePool pool = new FakePool();
+  private final Database db = cued();
+
+  private Database cued() {
+    SluiceManagedConnectionFactory factory = server.factory();
+    factory.setDriverClass(CuedDriver.class.getName());
+    return server.database(factory, pool);
+  }
+
+  @AfterEach
+  void stop() {
+    CUES.clear();
+    server.close();
+  }
+
+  @Test
+  void theNewEntryGetsNoSessionWhileTheOldOnesIsClosing() throws Exception {
+    CountDownLatch closing = new CountDownLatch(1);
+    CountDownLatch mayClose = new CountDownLatch(1);
+    try (Connection handle = db.getConnection()) {
+      Connection old = handle.unwrap(org.h2.jdbc.JdbcConnection.class);
+      CUES.put(
+          "close",
+          () -> {
+            closing.countDown();
+            assertThat(mayClose.await(30, TimeUnit.SECONDS)).isTrue();
+            old.close();
+            return null;
+          });
+    }
+    CompletableFuture<Void> destroy =
+        CompletableFuture.runAsync(((SluiceManagedConnection) pool.free.pop())::destroy);
+    closing.await();
+    try {
+      assertThatThrownBy(() -> db.withTimeout(Duration.ofMillis(100)).ping())
+          .isInstanceOf(DeadlineExceededException.class)
+          .hasMessageContaining("still opening or closing");
+    } finally {
+      CUES.clear();
+      mayClose.countDown();
+      destroy.get();
+    }
+    db.ping();
+    assertThat(server.sessions()).isOne();
+  }
+
+  @Test
+  void anEntryThatIsDroppedButNotYetDestroyedIsNoRoomForAnotherUsersSession() throws SQLException {
+    db.exec("create user bo password 'pw' admin");
+    db.ping();
+    pool.free.pop();
+    try (Connection bo = db.getConnection("bo", "pw")) {
+      assertThat(bo.getMetaData().getUserName()).isEqualTo("BO");
+      assertThat(server.sessions()).isOne();
+    }
+  }
+
+  @Test
+  void anEntryThatHasSettledIsRoomForAnotherUsersSession() throws SQLException {
+    db.exec("create user bo password 'pw' admin");
+    try (Conn first = db.conn();
+        Conn second = db.conn()) {
+      first.ping();
+      second.ping();
+    }
+    FakeServer.await()
+        .until(
+            () -> {
+              server.advance(Duration.ofMillis(100));
+              db.ping();
+              db.getConnection("bo", "pw").close();
+              long dials = db.stats().dials();
+              db.ping();
+              db.getConnection("bo", "pw").close();
+              return db.stats().dials() == dials;
+            });
+    assertThat(pool.all).hasSize(2);
+  }
+
+  @Test
+  void aSwapDuringABorrowKeepsTheSession() {
+    try (Conn held = db.conn()) {
+      held.ping();
+      db.ping();
+      ManagedConnection dropped = pool.free.pop();
+      pool.onLend = connection -> dropped.destroy();
+      db.ping();
+    }
+    assertThat(db.stats()).returns(2L, Stats::dials).returns(0L, Stats::serverClosed);
+    db.setMaxIdleConns(1);
+    assertThat(db.stats().open()).isOne();
+  }
+}
