@@ -61,14 +61,17 @@ public final class Secrets {
 
   /** Returns {@code url} without its {@code jdbc:}, its login and its parameters. */
   public static String label(String url) {
-    Matcher login = LOGIN.matcher(PARAMETER.matcher(address(url)).replaceAll(""));
-    String label = login.replaceFirst(found -> found.group().startsWith("//") ? "//" : ":@");
+    String label = loginIn(url).replaceFirst(found -> found.group().startsWith("//") ? "//" : ":@");
     return label.replaceFirst("(?i)^jdbc:", "").replaceFirst("(?s)[?;].*", "").strip();
   }
 
   /** Returns whether the URL has a login before its host. */
   public static boolean hasLogin(String url) {
-    return LOGIN.matcher(PARAMETER.matcher(address(url)).replaceAll("")).find();
+    return loginIn(url).find();
+  }
+
+  private static Matcher loginIn(String url) {
+    return LOGIN.matcher(PARAMETER.matcher(address(url)).replaceAll(""));
   }
 
   /** Returns {@code url} without its parameters, where it is plain enough to tell them. */

@@ -35,14 +35,12 @@ final class LoginRecipe {
     if (!login.password().isEmpty() || !isPools) {
       properties.setProperty("password", login.password());
     }
-    if ((isPostgres() || isMariaDb()) && Secrets.hasLogin(url)) {
-      // Refused here, since the PostgreSQL driver would log the password as a bad port.
-      throw new SQLException(
-          "This driver takes no login before the host. Move it from url to the user and password properties.",
-          "08001");
+    if (Secrets.hasLogin(url)) {
+      checkLoginBeforeHost(isPools);
     }
     if (!isPools) {
-      dropLoginFromUrl();
+      // A driver may prefer the URL's login, which would give this caller another user's session.
+      url = url.replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "");
     }
     long timeoutMillis = Math.min(Integer.MAX_VALUE - 999, settings.connectTimeout().toMillis());
     if (isPostgres()) {
@@ -64,14 +62,16 @@ final class LoginRecipe {
     return scheme.equals("jdbc:mariadb:");
   }
 
-  /** A driver may prefer the URL's login, which would give this caller another user's session. */
-  private void dropLoginFromUrl() throws SQLException {
-    if (Secrets.hasLogin(url)) {
-      throw new SQLException(
-          "A login before the host cannot give way to the caller's own. Move it from url to the user and password properties.",
-          "08001");
+  private void checkLoginBeforeHost(boolean isPools) throws SQLException {
+    String advice = " Move it from url to the user and password properties.";
+    if (isPostgres() || isMariaDb()) {
+      // Refused here, since the PostgreSQL driver would log the password as a bad port.
+      throw new SQLException("This driver takes no login before the host." + advice, "08001");
     }
-    url = url.replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "");
+    if (!isPools) {
+      throw new SQLException(
+          "A login before the host cannot give way to the caller's own." + advice, "08001");
+    }
   }
 
   /** The PostgreSQL driver logs, whole, a URL that it cannot parse. */

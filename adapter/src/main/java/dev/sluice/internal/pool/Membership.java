@@ -42,8 +42,8 @@ public abstract class Membership {
 
   /** Joins the transaction that the server enlisted a new lease in, if it did. */
   void openIn(@Nullable Object key) throws SQLException {
-    Enlistment offered = lease.slot.enlistment();
-    if (offered == null || !offered.isOpen() || !offered.belongsTo(key)) {
+    Enlistment offered = lease.slot.openEnlistment(key);
+    if (offered == null) {
       if (key != null) {
         // It may have been enlisted after all, and timed out during the login.
         lease.pool.jta().checkCanCommit(lease.pool);
@@ -105,8 +105,8 @@ public abstract class Membership {
     if (isIn(key)) {
       return;
     }
-    Enlistment offered = lease.slot.enlistment();
-    if (offered != null && offered.isOpen() && offered.belongsTo(key)) {
+    Enlistment offered = lease.slot.openEnlistment(key);
+    if (offered != null) {
       join(offered);
     } else if (refusal != null || !jta.isOver()) {
       throw Failures.of(

@@ -109,6 +109,12 @@ public final class Slot {
     return enlistment;
   }
 
+  /** Returns its enlistment if that is open and belongs to transaction {@code key}. */
+  @Nullable Enlistment openEnlistment(@Nullable Object key) {
+    Enlistment current = enlistment;
+    return current != null && current.isOpen() && current.belongsTo(key) ? current : null;
+  }
+
   /**
    * Records the server's begin or start, with no I/O. {@code xid} is null for a local transaction.
    */
