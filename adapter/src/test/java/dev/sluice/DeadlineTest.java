@@ -13,7 +13,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
-class DeadlineTest extends OnFakeServer {
+public class DeadlineTest extends OnFakeServer {
+  private static final Duration BRIEF = Duration.ofMillis(300);
+
   @Test
   void aTimeoutStopsAStatementAndKeepsTheSession() {
     try (Conn conn = db.conn()) {
@@ -25,6 +27,42 @@ class DeadlineTest extends OnFakeServer {
           .isEqualTo(2500);
     }
     assertThat(db.stats().dials()).isOne();
+  }
+
+  /** An SQL function. Given 0, it outlasts a {@link #BRIEF} timeout, and ignores the cancel. */
+  public static int outlast(int value) throws InterruptedException {
+    if (value == 0) {
+      Thread.sleep(BRIEF.multipliedBy(3).toMillis());
+    }
+    return 1;
+  }
+
+  @Test
+  void aTimeoutAsAQueryOpensIsReportedAsOneByItsRows() {
+    db.exec("create alias outlast for 'dev.sluice.DeadlineTest.outlast'");
+    Database timed = db.withTimeout(BRIEF);
+    assertThatThrownBy(
+            () -> {
+              try (Rows rows = timed.query("select x from system_range(1, 2) limit outlast(0)")) {
+                rows.next();
+              }
+            })
+        .isInstanceOf(DeadlineExceededException.class);
+  }
+
+  @Test
+  void aTimeoutBetweenRowsDoesNotReachTheStatementsNextUser() {
+    // H2 calls only a deterministic function row by row.
+    db.exec("create alias outlast deterministic for 'dev.sluice.DeadlineTest.outlast'");
+    String sql = "select outlast(cast(x as int)) from system_range(?, 1000)";
+    assertThatThrownBy(
+            () -> {
+              try (Rows rows = db.withTimeout(BRIEF).query(sql, 0)) {
+                rows.next();
+              }
+            })
+        .isInstanceOf(DeadlineExceededException.class);
+    assertThat(db.queryList(sql, Integer.class, 1)).hasSize(1000);
   }
 
   @Test

@@ -69,8 +69,13 @@ public final class GuardedResultSet extends ForwardingResultSet {
   public boolean next(Deadline deadline) throws SQLException {
     boolean more;
     if (deadline != Deadline.NONE && statement != null) {
-      Statement running = statement.driver;
-      more = locked(deadline, () -> lease.calls().call(deadline, running, driver::next));
+      GuardedStatement running = statement;
+      more =
+          locked(
+              deadline,
+              () ->
+                  running.spoilIfStopped(
+                      () -> lease.calls().call(deadline, running.driver, driver::next)));
     } else {
       checkOpen();
       lease.touch();
@@ -158,7 +163,9 @@ public final class GuardedResultSet extends ForwardingResultSet {
       }
       if (!exhausted && statement != null && statement.streams) {
         // MariaDB reads all the rest before it closes.
-        lease.calls().tidy(bounds(), statement.driver, Calls.asCall(driver::close));
+        Statement running = statement.driver;
+        statement.spoilIfStopped(
+            () -> lease.calls().tidy(bounds(), running, Calls.asCall(driver::close)));
       } else {
         driver.close();
       }

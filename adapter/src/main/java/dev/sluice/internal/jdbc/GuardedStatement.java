@@ -116,6 +116,23 @@ class GuardedStatement extends ForwardingStatement {
     }
   }
 
+  /**
+   * Makes a call for its rows that a cancel can reach. A cancel that H2 has not noticed stays on
+   * the statement, so the cache must not lend it again.
+   */
+  final <T> T spoilIfStopped(JdbcCall<T> call) throws SQLException {
+    boolean done = false;
+    try {
+      T result = call.call();
+      done = !lease.calls().wasStopped();
+      return result;
+    } finally {
+      if (!done) {
+        spoil();
+      }
+    }
+  }
+
   /** Notes a change that the cache cannot undo. */
   @Override
   void spoil() {}

@@ -247,6 +247,18 @@ public final class Calls {
     return stopped;
   }
 
+  /**
+   * Explains a failure of rows whose query was stopped under {@code deadline} and yet returned. The
+   * cancel then shows only as they are read.
+   */
+  public SQLException explainLate(SQLException e, Deadline deadline) {
+    // 70100 is MariaDB's state for a cancel.
+    boolean isCancel = Failures.hasState(e, "57014") || Failures.hasState(e, "70100");
+    return isCancel && !(e.getCause() instanceof DatabaseException)
+        ? deadline.failure(lease.pool, "while its statement ran.", e, false)
+        : e;
+  }
+
   /** Cancels {@code statement} if it is running. From any thread. */
   public void cancel(Statement statement) {
     Call call = running;

@@ -27,6 +27,9 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   /** Whether it is a write that has already run to its end, so that no deadline can undo it. */
   private final boolean done;
 
+  /** The deadline of its query, if something tried to stop that. */
+  private @Nullable Deadline stoppedUnder;
+
   private boolean exhausted;
   private boolean complete;
   private boolean failed;
@@ -85,6 +88,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
       RowStream rows =
           new RowStream(
               connection, statement.adopt(result), bounds, statement.ownTraits(), !streams);
+      rows.stoppedUnder = connection.lease().calls().wasStopped() ? deadline : null;
       streaming.opened(rows);
       if (rows.sql.callsFunction() && rows.sql.kind().isRead()) {
         connection.beforeEnd(rows::runToEndIfWriting);
@@ -136,7 +140,9 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
       } catch (SQLException also) {
         e.addSuppressed(also);
       }
-      throw Failures.api(prefix(), e);
+      throw Failures.api(
+          prefix(),
+          stoppedUnder == null ? e : connection.lease().calls().explainLate(e, stoppedUnder));
     }
   }
 
