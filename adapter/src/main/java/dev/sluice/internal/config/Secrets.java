@@ -25,7 +25,7 @@ public final class Secrets {
   /** Hosts, ports and a database, up to a parameter. An {@code @} after that ends no login. */
   private static final Pattern PLAIN_ADDRESS =
       Pattern.compile(
-          "([^/]*//(?:[\\w.,-]++|:\\d+(?=[,/])|\\[[^\\]/@]*])*+/[^/@?;]*)[?;][\\w.-]+=");
+          "([^/]*//(?:[\\w.,-]++|:\\d+(?=[,/?;])|\\[[^\\]/@]*])*+(?:/[^@?;]*?)?)(?:[?;][\\w.-]+[=&;]|:[\\w.-]+=)");
 
   /** A secret this short also occurs inside innocent words, which stay readable. */
   private static final int SHORT = 6;
@@ -51,10 +51,10 @@ public final class Secrets {
     for (Matcher found = PARAMETER.matcher(url); found.find(); ) {
       addEncoded(Objects.requireNonNullElse(found.group(1), found.group(2)));
     }
-    Matcher login = LOGIN.matcher(address(url));
-    if (login.find()) {
-      addEncoded(login.group(1));
-    }
+    String address = address(url);
+    addLogin(address);
+    // A parameter may be a URL itself, such as a proxy's.
+    Pattern.compile("[&;]").splitAsStream(url.substring(address.length())).forEach(this::addLogin);
     values.removeIf(String::isBlank);
     values.sort(Comparator.comparingInt(String::length).reversed());
   }
@@ -78,6 +78,13 @@ public final class Secrets {
   private static String address(String url) {
     Matcher plain = PLAIN_ADDRESS.matcher(url);
     return plain.lookingAt() ? plain.group(1) : url;
+  }
+
+  private void addLogin(String address) {
+    Matcher login = LOGIN.matcher(address);
+    if (login.find()) {
+      addEncoded(login.group(1));
+    }
   }
 
   private void addEncoded(String value) {

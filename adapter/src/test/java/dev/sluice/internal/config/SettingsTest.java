@@ -115,6 +115,29 @@ class SettingsTest {
   }
 
   @Test
+  void aPasswordInsideAParameterIsScrubbed() {
+    Settings settings =
+        with("url", "jdbc:postgresql://db:5432/bank?proxy=socks://u:s3cr3t@proxy:1080&user=a@b");
+    assertThat(new Secrets(settings, "").scrub("cannot reach socks://u:s3cr3t@proxy"))
+        .isEqualTo("cannot reach socks://u:***@proxy");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ' ',
+      value = {
+        "postgresql://db:5432/bank ?ssl&user=app@server",
+        "mariadb://a:3306,b:3306 ?user=app@server",
+        "h2:tcp://db:9092/~/bank ;USER=app@server",
+        "h2:tcp://db:9092/mem:bank ;USER=app@server",
+        "db2://db:50000/bank :user=app@corp;"
+      })
+  void anAtSignInAParameterIsNoLogin(String address, String parameters) {
+    assertThat(Secrets.hasLogin("jdbc:" + address + parameters)).isFalse();
+    assertThat(Secrets.label("jdbc:" + address + parameters)).isEqualTo(address);
+  }
+
+  @Test
   void theDescriptorHasEachPropertyWithTheDefaultThatTheCodeUses() throws Exception {
     String descriptor = Files.readString(Path.of("../rar-packaging/src/main/rar/META-INF/ra.xml"));
     Map<String, String> defaults = new HashMap<>();
