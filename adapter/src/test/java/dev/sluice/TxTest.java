@@ -106,10 +106,15 @@ class TxTest extends OnFakeServer {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"begin;commit", "set lock_timeout 1000;begin;commit", "set autocommit true"})
+      strings = {
+        "begin|commit",
+        "begin; commit",
+        "set lock_timeout 1000|begin|commit",
+        "set autocommit true"
+      })
   void aBatchIsWholeWhereNoRawTransactionIsOpen(String before) {
     try (Conn conn = db.conn()) {
-      Stream.of(before.split(";", -1)).forEach(conn::exec);
+      Stream.of(before.split("\\|", -1)).forEach(conn::exec);
       assertThatThrownBy(
               () ->
                   conn.batch(
@@ -118,6 +123,17 @@ class TxTest extends OnFakeServer {
           .isInstanceOf(DatabaseException.class);
     }
     assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void aWriteAfterRawTransactionSqlIsStillCalledStoredWithAProviso() {
+    String insert = "select owner_name from final table (insert into account values (7, 'x', 0))";
+    try (Conn conn = db.conn()) {
+      conn.exec("begin; commit");
+      assertThatThrownBy(() -> conn.queryRow(insert, long.class))
+          .hasMessageContainingAll("do not repeat it", "your own SQL began");
+    }
+    assertThat(accounts()).isEqualTo(3);
   }
 
   @Test

@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Faults that need a server or a driver to misbehave at one exact moment. */
 public class BadTimingTest extends OnFakeServer {
   private static final String WIPE = "delete from account";
+  private static final String INSERT = "insert into account(id) values (?)";
   private static final Xid XID =
       FakeServer.stub(Xid.class, (method, args) -> method.equals("getFormatId") ? 1 : new byte[1]);
   private static volatile Cancellation duringFunction;
@@ -364,13 +365,16 @@ public class BadTimingTest extends OnFakeServer {
   }
 
   @Test
-  void aBatchLeavesARawTransactionOpenThatAnUnknownDriverDoesNotShow() {
+  void aBatchIsRefusedWhereAnUnknownDriverMayHideARawTransaction() {
     try (Conn conn = cued().conn()) {
       conn.exec("set autocommit false");
       CUES.put("getAutoCommit", () -> true);
       conn.exec(WIPE);
-      conn.batch("insert into account(id) values (?)", List.<Object[]>of(new Object[] {7}));
+      List<Object[]> rows = List.of(new Object[] {7}, new Object[] {7});
+      assertThatThrownBy(() -> conn.batch(INSERT, rows)).hasMessageContaining("Nothing was sent");
       conn.exec("rollback");
+      conn.exec("set autocommit true");
+      assertThatThrownBy(() -> conn.batch(INSERT, rows)).hasMessageContaining("Nothing was sent");
     }
     assertThat(accounts()).isEqualTo(2);
   }

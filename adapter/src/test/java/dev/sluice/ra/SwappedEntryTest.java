@@ -56,9 +56,9 @@ class SwappedEntryTest {
     }
     CompletableFuture<Void> destroy =
         CompletableFuture.runAsync(((SluiceManagedConnection) pool.free.pop())::destroy);
-    closing.await();
+    assertThat(closing.await(30, TimeUnit.SECONDS)).isTrue();
     try {
-      assertThatThrownBy(() -> db.withTimeout(Duration.ofMillis(100)).ping())
+      assertThatThrownBy(() -> db.withTimeout(Duration.ofSeconds(1)).ping())
           .isInstanceOf(DeadlineExceededException.class)
           .hasMessageContaining("still opening or closing");
     } finally {

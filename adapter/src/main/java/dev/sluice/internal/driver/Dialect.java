@@ -15,6 +15,7 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,9 +161,12 @@ public class Dialect {
     return residue.compareTo(Residue.OBJECTS) >= 0;
   }
 
-  /** Returns whether {@code getAutoCommit()} is known to show what SQL has set. */
-  boolean followsAutoCommitSql() {
-    return false;
+  /**
+   * Returns whether the borrower's SQL has left a transaction open or auto-commit off, or nothing
+   * if there is no telling. It may ask the database.
+   */
+  public Optional<Boolean> isInRawTransaction() throws SQLException {
+    return connection.getAutoCommit() ? Optional.empty() : Optional.of(true);
   }
 
   /** Makes the session as it was at login, or returns false if only a new login can. */

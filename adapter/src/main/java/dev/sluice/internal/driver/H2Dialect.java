@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -96,8 +97,8 @@ final class H2Dialect extends Dialect {
   }
 
   @Override
-  boolean followsAutoCommitSql() {
-    return true;
+  public Optional<Boolean> isInRawTransaction() throws SQLException {
+    return Optional.of(!connection.getAutoCommit());
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.Calendar;
 import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB, through MariaDB Connector/J. */
@@ -111,8 +112,9 @@ final class MariaDbDialect extends Dialect {
   }
 
   @Override
-  boolean followsAutoCommitSql() {
-    return true;
+  public Optional<Boolean> isInRawTransaction() throws SQLException {
+    // After any failure, the driver's own flag claims a transaction.
+    return Optional.of(strings("select @@in_transaction or not @@autocommit").equals(List.of("1")));
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, through pgjdbc. */
@@ -32,9 +33,18 @@ final class PostgresDialect extends Dialect {
   /** This catches failures that Sluice did not see, as in a large object's stream. */
   @Override
   public boolean knowsTransactionFailed() throws SQLException {
-    return driver != null
-        && transactionState != null
-        && Vendor.invoke(transactionState, driver.target()).toString().equals("FAILED");
+    return "FAILED".equals(transactionState());
+  }
+
+  @Override
+  public Optional<Boolean> isInRawTransaction() throws SQLException {
+    return Optional.ofNullable(transactionState()).map(state -> !state.equals("IDLE"));
+  }
+
+  private @Nullable String transactionState() throws SQLException {
+    return driver == null || transactionState == null
+        ? null
+        : Vendor.invoke(transactionState, driver.target()).toString();
   }
 
   @Override

@@ -119,9 +119,8 @@ public final class SessionState {
   }
 
   /** Returns whether the borrower's SQL may have begun a transaction that JDBC knows nothing of. */
-  public boolean mayHaveRawTransaction() throws SQLException {
-    return mayHaveBegun
-        || (setAutoCommit && !(dialect.followsAutoCommitSql() && connection.getAutoCommit()));
+  public boolean mayHaveRawTransaction() {
+    return mayHaveBegun || setAutoCommit;
   }
 
   private JdbcAction save(Property property) throws SQLException {
@@ -206,7 +205,7 @@ public final class SessionState {
       connection.rollback();
       connection.setAutoCommit(true);
     }
-    if (mayHaveBegun || setAutoCommit) {
+    if (mayHaveRawTransaction()) {
       dialect.execute("rollback");
     }
     for (Property property : Property.values()) {

@@ -21,11 +21,19 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
     T run(PreparedStatement driver) throws SQLException;
   }
 
+  /** Whether a write is committed. */
+  public enum Stored {
+    NO,
+    /** Unless the borrower's own SQL had begun a transaction. */
+    PERHAPS,
+    YES
+  }
+
   private final StatementCache.@Nullable Entry entry;
   private final Thread opener = Thread.currentThread();
   private boolean spoiled;
   private boolean batched;
-  private boolean autoCommitted;
+  private Stored stored = Stored.NO;
   private boolean resultUnread;
   private int usualFetchSize = UNCHANGED;
   private int usualMaxRows = UNCHANGED;
@@ -63,17 +71,18 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
         deadline,
         null,
         () -> {
-          autoCommitted =
-              !ownTraits().onlyReads()
-                  && lease.transaction().isAutoCommit()
-                  && !lease.link().session().mayHaveRawTransaction();
+          if (!ownTraits().onlyReads() && lease.transaction().isAutoCommit()) {
+            stored = lease.link().session().mayHaveRawTransaction() ? Stored.PERHAPS : Stored.YES;
+          } else {
+            stored = Stored.NO;
+          }
           return execution.run((PreparedStatement) driver);
         });
   }
 
-  /** Returns whether its last {@link #run} may have written, and was in no transaction. */
-  public final boolean wasAutoCommitted() {
-    return autoCommitted;
+  /** Returns whether any write of its last {@link #run} was committed as it ran. */
+  public final Stored stored() {
+    return stored;
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.sluice.internal.driver.Dialect;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.jdbc.GuardedPreparedStatement;
 import dev.sluice.internal.pool.Deadline;
+import dev.sluice.internal.pool.Lease;
 import dev.sluice.internal.pool.Transaction;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -31,7 +32,7 @@ final class Batch {
     Transaction transaction = connection.lease().transaction();
     transaction.checkContext();
     boolean ownTransaction =
-        transaction.isAutoCommit() && !connection.lease().link().session().mayHaveRawTransaction();
+        transaction.isAutoCommit() && !isInRawTransaction(connection.lease(), deadline);
     if (ownTransaction) {
       connection.begin(TxOptions.DEFAULT, deadline);
     }
@@ -61,6 +62,24 @@ final class Batch {
       connection.commitAndEnd(deadline);
     }
     return counts.build().toArray();
+  }
+
+  /** A wrong guess would either store half of the batch, or commit the caller's transaction. */
+  private static boolean isInRawTransaction(Lease lease, Deadline deadline) throws SQLException {
+    if (!lease.link().session().mayHaveRawTransaction()) {
+      return false;
+    }
+    lease.drainStream(deadline);
+    return lease
+        .calls()
+        .call(deadline, null, lease.dialect()::isInRawTransaction)
+        .orElseThrow(
+            () ->
+                lease
+                    .pool()
+                    .failure(
+                        "after SQL such as BEGIN or SET AUTOCOMMIT, this driver does not show whether a transaction is open, so a batch could be half stored. Nothing was sent. Use begin() or inTransaction() instead of that SQL.",
+                        "25000"));
   }
 
   private static int[] send(

@@ -10,6 +10,7 @@ import dev.sluice.internal.driver.Failures;
 import dev.sluice.internal.driver.SqlTraits;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.jdbc.GuardedPreparedStatement;
+import dev.sluice.internal.jdbc.GuardedPreparedStatement.Stored;
 import dev.sluice.internal.pool.Bounds;
 import dev.sluice.internal.pool.Deadline;
 import dev.sluice.internal.pool.Purpose;
@@ -217,25 +218,32 @@ abstract class Verbs implements Queryable {
     try {
       return reader.read(new Cursor(connection, statement.adopt(rows), deadline));
     } catch (Cursor.Mismatch e) {
-      if (statement.ownTraits().kind() == SqlTraits.Kind.WRITE && statement.wasAutoCommitted()) {
+      if (statement.ownTraits().kind() == SqlTraits.Kind.WRITE && statement.stored() != Stored.NO) {
         throw new DatabaseException(
-            e.getMessage() + " The write itself is stored: do not repeat it.",
+            e.getMessage() + " The write itself is stored: do not repeat it." + proviso(statement),
             e.sqlState(),
             e.getCause(),
             false);
       }
       throw e;
     } catch (SQLException | DatabaseException e) {
-      if (statement.wasAutoCommitted() && connection.lease().workingLink() == null) {
+      if (statement.stored() != Stored.NO && connection.lease().workingLink() == null) {
         throw new DatabaseException(
             connection.lease().pool().prefix()
-                + "the statement ran, and any write of it is stored, but the connection was lost before its result was read. Do not repeat it.",
+                + "the statement ran, and any write of it is stored, but the connection was lost before its result was read. Do not repeat it."
+                + proviso(statement),
             "08007",
             e,
             true);
       }
       throw e;
     }
+  }
+
+  private static String proviso(GuardedPreparedStatement statement) {
+    return statement.stored() == Stored.PERHAPS
+        ? " That does not hold if it ran in a transaction that your own SQL began: look before you retry."
+        : "";
   }
 
   @Override

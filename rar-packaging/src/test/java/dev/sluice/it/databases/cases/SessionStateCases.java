@@ -24,6 +24,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * Under {@code sessionReset=auto}, what SQL leaves in a session does not reach the next borrower.
@@ -97,6 +98,24 @@ public class SessionStateCases {
       conn.exec("rollback");
       conn.exec("set autocommit = true");
       Face.API.assertFails(() -> conn.batch(insert, List.of(new Object[] {3}, new Object[] {3})));
+    }
+
+    assertThat(site.entries()).isEmpty();
+  }
+
+  @Case
+  public void aBatchJoinsARawTransactionOnlyWhileThatIsOpen(Site site) throws Exception {
+    String insert = "insert into entry values (?)";
+    try (Conn conn = site.pool().conn()) {
+      conn.exec("begin");
+      conn.batch(insert, List.of(new Object[] {1}, new Object[] {2}));
+      conn.exec("rollback");
+      conn.exec("begin");
+      // Each ends the transaction in a way that the words do not show.
+      conn.exec(site.engine() == Engine.MARIADB ? "truncate table entry" : "begin; commit");
+      List<Object[]> rows =
+          IntStream.range(0, 1500).mapToObj(id -> new Object[] {id % 1400}).toList();
+      Face.API.assertFails(() -> conn.batch(insert, rows));
     }
 
     assertThat(site.entries()).isEmpty();
