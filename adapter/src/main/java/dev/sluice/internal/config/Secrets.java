@@ -25,7 +25,7 @@ public final class Secrets {
   /** Hosts, ports and a database, up to a parameter. An {@code @} after that ends no login. */
   private static final Pattern PLAIN_ADDRESS =
       Pattern.compile(
-          "([^/]*//(?:[\\w.,-]++|:\\d+(?=[,/?;])|\\[[^\\]/@]*])*+(?:/[^@?;]*?)?)(?:[?;][\\w.-]+[=&;]|:[\\w.-]+=)");
+          "([^/]*//(?:[\\w.,-]++|:\\d+(?=[,/?;])|\\[[^\\]/@]*])*+(?!:)(?:/[^@?;]*?)?)(?:[?;][\\w.-]+[=&;]|:[\\w.-]+=)");
 
   /** A secret this short also occurs inside innocent words, which stay readable. */
   private static final int SHORT = 6;

@@ -97,7 +97,8 @@ class SettingsTest {
         "jdbc:mysql://a:7/s3cr3t@db:3306/bank",
         "jdbc:mysql://a@srv:x/s3cr3t@db/bank",
         "jdbc:mysql://a:12,s3cr3t;x@db/bank",
-        "jdbc:mysql://a:s3cr3t/x?y=z@db/bank"
+        "jdbc:mysql://a:s3cr3t/x?y=z@db/bank",
+        "jdbc:postgresql://a:s3cr3t==@db/bank"
       })
   void aPasswordInTheUrlReachesNoNameOrFailure(String url) {
     Settings settings = with("url", url);
