@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.h2.tools.Server;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -121,6 +122,26 @@ class TxTest extends OnFakeServer {
                       "insert into account(id) values (?)",
                       List.of(new Object[] {7}, new Object[] {1})))
           .isInstanceOf(DatabaseException.class);
+    }
+    assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void aBatchIsWholeOverANetworkAfterAFailureEndedARawTransaction() throws Exception {
+    Server tcp = Server.createTcpServer("-tcpPort", "0").start();
+    String name = db.queryRow("select lower(database())", String.class);
+    Database remote =
+        server.database(
+            "maxIdleConns=0", "url=jdbc:h2:tcp://127.0.0.1:" + tcp.getPort() + "/mem:" + name);
+    try (Conn conn = remote.conn()) {
+      conn.exec("begin");
+      assertThatThrownBy(() -> conn.exec("rollback; insert into account(id) values (1)"))
+          .isInstanceOf(DatabaseException.class);
+      List<Object[]> rows = List.of(new Object[] {7}, new Object[] {1});
+      assertThatThrownBy(() -> conn.batch("insert into account(id) values (?)", rows))
+          .isInstanceOf(DatabaseException.class);
+    } finally {
+      tcp.stop();
     }
     assertThat(accounts()).isEqualTo(2);
   }

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** H2, embedded or remote. */
 final class H2Dialect extends Dialect {
+  private static final String NO_OP = "set @sluice_no_op = null";
+
   /** The embedded session. SQL's SET would do the same, but make every session prepare afresh. */
   private record Session(
       Object target, Method setLazy, Method getLockTimeout, Method setLockTimeout) {}
@@ -71,7 +73,7 @@ final class H2Dialect extends Dialect {
   /** The cancel stays on the session's cached command; any SET empties that cache. */
   @Override
   public void forgetCancel() throws SQLException {
-    execute("set @sluice_cancel = null");
+    execute(NO_OP);
   }
 
   /** A wait for a row lock ignores a cancel, and there is no network to cut. */
@@ -98,6 +100,10 @@ final class H2Dialect extends Dialect {
 
   @Override
   public Optional<Boolean> isInRawTransaction() throws SQLException {
+    if (session == null) {
+      // Over a network, the driver learns the mode only from an update that succeeds.
+      execute(NO_OP);
+    }
     return Optional.of(!connection.getAutoCommit());
   }
 
