@@ -119,6 +119,14 @@ public class Dialect {
     return true;
   }
 
+  /**
+   * Returns whether the database is still sending rows for {@code statement}, so that nothing can
+   * be said to it until all of them are read.
+   */
+  public boolean isStillSending(Statement statement) throws SQLException {
+    return false;
+  }
+
   /** Keeps a cancel that came too late for its statement from hitting the next. */
   public void forgetCancel() throws SQLException {}
 

@@ -4,11 +4,13 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
 import java.util.List;
@@ -62,7 +64,25 @@ final class MariaDbDialect extends Dialect {
   public boolean isFatal(SQLException e) {
     return e.getErrorCode() == CONNECTION_KILLED
         || e.getErrorCode() == SERVER_SHUTDOWN
-        || super.isFatal(e);
+        || super.isFatal(e)
+        || isOutOfStep(e);
+  }
+
+  /**
+   * The driver sends a command, and then reads the rest of any open stream. If that fails it leaves
+   * the command's answer unread, and gives it to the next. Only the stack shows that it has.
+   */
+  private static boolean isOutOfStep(@Nullable Throwable failure) {
+    return failure != null
+        && (Arrays.stream(failure.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals("fetchRemaining"))
+            || isOutOfStep(failure.getCause()));
+  }
+
+  @Override
+  public boolean isStillSending(Statement statement) throws SQLException {
+    ResultSet rows = statement.getFetchSize() == 0 ? null : statement.getResultSet();
+    return rows != null && !(Boolean) new Vendor(rows, rows.getClass()).call("loaded");
   }
 
   @Override

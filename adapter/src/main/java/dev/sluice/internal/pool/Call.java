@@ -47,6 +47,7 @@ final class Call {
   private volatile boolean stopped;
   private volatile @Nullable Runnable alarm;
   private @Nullable Runnable stopListening;
+  private boolean gaveUpRows;
   private int previousWaits = Dialect.UNCHANGED;
 
   /** Without a {@code statement}, as for a commit, the call cannot be cancelled, only aborted. */
@@ -180,7 +181,24 @@ final class Call {
     if (state == State.ABORTED) {
       link.markBroken();
     }
+    giveUpUnreadRows();
     onLink(link.dialect()::forgetCancel);
+  }
+
+  /**
+   * Gives up the link if rows of this stopped call are still to come, and returns whether it has.
+   * The cancel may lie somewhere among them, and they may be endless.
+   */
+  boolean giveUpUnreadRows() {
+    onLink(
+        () -> {
+          if (statement != null && link.dialect().isStillSending(statement)) {
+            gaveUpRows = true;
+            link.markBroken();
+            scheduler.execute(link::abort);
+          }
+        });
+    return gaveUpRows;
   }
 
   private void onLink(JdbcAction action) {

@@ -21,6 +21,9 @@ public final class Calls {
   /** The SQLState of a failed {@link #ping}. */
   public static final String NO_ANSWER = "08S01";
 
+  private static final String UNKNOWN =
+      " The database may or may not have stored the write: look before you retry.";
+
   private static final AtomicReferenceFieldUpdater<Calls, Call> RUNNING =
       AtomicReferenceFieldUpdater.newUpdater(Calls.class, Call.class, "running");
 
@@ -142,8 +145,8 @@ public final class Calls {
     if (stopped) {
       lease.transaction().suspect();
       // A write that got through is reported as done. A read may have been cut short.
-      if (onlyReads) {
-        throw deadline.failure(lease.pool, "while its statement ran.", null, false);
+      if (call.giveUpUnreadRows() || onlyReads) {
+        throw stoppedUnder(deadline, null, commits && !onlyReads);
       }
     }
     return result;
@@ -153,11 +156,9 @@ public final class Calls {
       SQLException e, Link link, Call call, Deadline deadline, boolean mayHaveCommitted) {
     boolean lost = note(e, link);
     boolean unknown = lost && mayHaveCommitted;
-    String warning = " The database may or may not have stored the write: look before you retry.";
     boolean isOwnAnswer = Failures.hasState(e, "2") || Failures.hasState(e, "40");
     if ((call.wasStopped() || deadline.isOver()) && !isOwnAnswer) {
-      return deadline.failure(
-          lease.pool, "while its statement ran." + (unknown ? warning : ""), e, unknown);
+      return stoppedUnder(deadline, e, unknown);
     }
     if (!unknown) {
       return e;
@@ -169,10 +170,15 @@ public final class Calls {
                 + "the connection was lost before its answer came ("
                 + e.getMessage()
                 + ")."
-                + warning,
+                + UNKNOWN,
             state,
             e,
             true));
+  }
+
+  private SQLException stoppedUnder(Deadline deadline, @Nullable SQLException e, boolean unknown) {
+    return deadline.failure(
+        lease.pool, "while its statement ran." + (unknown ? UNKNOWN : ""), e, unknown);
   }
 
   /** Notes a failure of the driver outside {@link #statement} and {@link #call}. */
@@ -252,10 +258,8 @@ public final class Calls {
    * cancel then shows only as they are read.
    */
   public SQLException explainLate(SQLException e, Deadline deadline) {
-    // 70100 is MariaDB's state for a cancel.
-    boolean isCancel = Failures.hasState(e, "57014") || Failures.hasState(e, "70100");
-    return isCancel && !(e.getCause() instanceof DatabaseException)
-        ? deadline.failure(lease.pool, "while its statement ran.", e, false)
+    return Failures.hasState(e, "57014") && !(e.getCause() instanceof DatabaseException)
+        ? stoppedUnder(deadline, e, false)
         : e;
   }
 

@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.HandleClosedException;
 import dev.sluice.internal.driver.Failures;
+import dev.sluice.internal.driver.Link;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -147,6 +148,13 @@ public abstract class Scope {
       } finally {
         release();
       }
+    } catch (Error e) {
+      // A driver may read while it closes something, and have stopped halfway through a message.
+      Link link = lease.workingLink();
+      if (link != null) {
+        link.markBroken();
+      }
+      throw e;
     } finally {
       if (parent == null) {
         lease.handleClosed(this);
