@@ -30,6 +30,11 @@ public final class GenerateForwarders {
   private static final Set<Class<?>> OBJECTS =
       Set.of(ResultSet.class, ResultSetMetaData.class, ParameterMetaData.class);
 
+  /** Methods that may read many rows from the network, and so run out of memory halfway. */
+  private static final Set<String> READERS =
+      Set.of(
+          "absolute", "afterLast", "getMoreResults", "isAfterLast", "isLast", "last", "relative");
+
   private GenerateForwarders() {}
 
   public static void main(String[] args) throws IOException {
@@ -126,6 +131,9 @@ public final class GenerateForwarders {
     if (!name.startsWith("execute")) {
       body =
           "try { %s } catch (java.sql.SQLException e) { throw owner().failed(e); }".formatted(body);
+    }
+    if (READERS.contains(name)) {
+      body += " catch (Error e) { throw brokenBy(e); }";
     }
     return "  @Override public %s%s %s(%s) throws java.sql.SQLException {\n    %s\n  }\n"
         .formatted(

@@ -19,6 +19,7 @@ import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.transaction.Status;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -377,6 +378,30 @@ public class BadTimingTest extends OnFakeServer {
       assertThatThrownBy(() -> conn.batch(INSERT, rows)).hasMessageContaining("Nothing was sent");
     }
     assertThat(accounts()).isEqualTo(2);
+  }
+
+  @Test
+  void anErrorBetweenRowsCostsTheLink() throws SQLException {
+    Database cued = cued();
+    ResultSet rows =
+        FakeServer.stub(
+            ResultSet.class,
+            (method, args) -> {
+              if (method.equals("next")) {
+                throw new OutOfMemoryError("halfway through a row");
+              }
+              return null;
+            });
+    CUES.put(
+        "createStatement",
+        () ->
+            FakeServer.stub(
+                Statement.class, (method, args) -> method.equals("executeQuery") ? rows : null));
+    try (Connection connection = cued.getConnection()) {
+      assertThatThrownBy(connection.createStatement().executeQuery("select 1")::next)
+          .isInstanceOf(OutOfMemoryError.class);
+    }
+    assertThat(cued.stats().brokenClosed()).isOne();
   }
 
   @Test

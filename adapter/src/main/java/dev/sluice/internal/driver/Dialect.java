@@ -127,6 +127,16 @@ public class Dialect {
     return false;
   }
 
+  /** Runs a {@code statement} that is no mere query, so that its outcome is known as it returns. */
+  public <T> T runToEnd(Statement statement, JdbcCall<T> work) throws SQLException {
+    return work.call();
+  }
+
+  /**
+   * Reads the rest of any open stream, ahead of a call in which the driver would hide its failure.
+   */
+  public void finishStreams() throws SQLException {}
+
   /** Keeps a cancel that came too late for its statement from hitting the next. */
   public void forgetCancel() throws SQLException {}
 

@@ -75,8 +75,29 @@ final class MariaDbDialect extends Dialect {
   private static boolean isOutOfStep(@Nullable Throwable failure) {
     return failure != null
         && (Arrays.stream(failure.getStackTrace())
-                .anyMatch(frame -> frame.getMethodName().equals("fetchRemaining"))
+                .dropWhile(frame -> !frame.getMethodName().equals("fetchRemaining"))
+                .anyMatch(frame -> frame.getClassName().startsWith("org.mariadb.jdbc.client.impl."))
             || isOutOfStep(failure.getCause()));
+  }
+
+  /** With a fetch size, a write's or procedure's failure would wait behind its rows. */
+  @Override
+  public <T> T runToEnd(Statement statement, JdbcCall<T> work) throws SQLException {
+    int fetchSize = statement.getFetchSize();
+    if (fetchSize == 0) {
+      return work.call();
+    }
+    statement.setFetchSize(0);
+    try {
+      return work.call();
+    } finally {
+      statement.setFetchSize(fetchSize);
+    }
+  }
+
+  @Override
+  public void finishStreams() throws SQLException {
+    execute("do 0");
   }
 
   @Override

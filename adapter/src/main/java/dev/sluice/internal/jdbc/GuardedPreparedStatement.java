@@ -3,7 +3,9 @@ package dev.sluice.internal.jdbc;
 import dev.sluice.internal.driver.Link;
 import dev.sluice.internal.driver.SqlTraits;
 import dev.sluice.internal.driver.StatementCache;
+import dev.sluice.internal.pool.Calls;
 import dev.sluice.internal.pool.Deadline;
+import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -100,6 +102,14 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
   public final @Nullable ResultSet getResultSet() throws SQLException {
     resultUnread = false;
     return super.getResultSet();
+  }
+
+  @Override
+  public final ParameterMetaData getParameterMetaData() throws SQLException {
+    Deadline deadline = bounds().start();
+    locked(
+        deadline, Calls.asCall(() -> lease.calls().act(deadline, lease.dialect()::finishStreams)));
+    return super.getParameterMetaData();
   }
 
   @Override

@@ -83,9 +83,15 @@ public final class GuardedResultSet extends ForwardingResultSet {
         more = driver.next();
       } catch (SQLException e) {
         throw failed(e);
+      } catch (Error e) {
+        throw brokenBy(e);
       }
     }
     if (!more) {
+      if (statement != null && statement.streams && statement.ranRead) {
+        // MariaDB ends rows in silence if their failure went to another call, which broke the link.
+        lease.link();
+      }
       exhausted = true;
     }
     return more;

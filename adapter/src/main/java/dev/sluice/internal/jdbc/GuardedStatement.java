@@ -1,6 +1,7 @@
 package dev.sluice.internal.jdbc;
 
 import dev.sluice.internal.driver.JdbcCall;
+import dev.sluice.internal.driver.Link;
 import dev.sluice.internal.driver.SqlTraits;
 import dev.sluice.internal.pool.Bounds;
 import dev.sluice.internal.pool.Deadline;
@@ -33,6 +34,9 @@ class GuardedStatement extends ForwardingStatement {
 
   /** Whether its rows may come from the database as they are read. */
   boolean streams;
+
+  /** Whether what it last ran was a query that changes no row. */
+  boolean ranRead;
 
   GuardedStatement(GuardedConnection connection, Statement driver) {
     super(connection);
@@ -88,7 +92,9 @@ class GuardedStatement extends ForwardingStatement {
       current = null;
       endChildren("its statement was run again");
       SqlTraits traits = sql == null ? ownTraits() : connection.dialect().scan(sql);
-      T result = lease.calls().statement(deadline, traits, driver, work);
+      ranRead = traits.kind().isRead();
+      JdbcCall<T> call = ranRead ? work : () -> lease.dialect().runToEnd(driver, work);
+      T result = lease.calls().statement(deadline, traits, driver, call);
       executed = true;
       if (sql == null) {
         batch = null;
@@ -141,6 +147,21 @@ class GuardedStatement extends ForwardingStatement {
   final <T> T expose(Wrapper own, Class<T> type) throws SQLException {
     spoil();
     return super.expose(own, type);
+  }
+
+  /**
+   * Takes on rows that nobody asked for, so that closing them is bounded and a failure is noted.
+   */
+  @Override
+  protected final void beforeEnd() {
+    Link link = executed && current == null ? lease.workingLink() : null;
+    try {
+      if (link != null && link.dialect().isStillSending(driver)) {
+        current = new GuardedResultSet(this, this, driver.getResultSet());
+      }
+    } catch (SQLException e) {
+      lease.calls().note(e);
+    }
   }
 
   @Override

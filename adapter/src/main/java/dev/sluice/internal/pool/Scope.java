@@ -149,17 +149,24 @@ public abstract class Scope {
         release();
       }
     } catch (Error e) {
-      // A driver may read while it closes something, and have stopped halfway through a message.
-      Link link = lease.workingLink();
-      if (link != null) {
-        link.markBroken();
-      }
-      throw e;
+      throw brokenBy(e);
     } finally {
       if (parent == null) {
         lease.handleClosed(this);
       }
     }
+  }
+
+  /**
+   * Gives up the link, whose driver may have stopped halfway through a message, and returns {@code
+   * e}.
+   */
+  public final Error brokenBy(Error e) {
+    Link link = lease.workingLink();
+    if (link != null) {
+      link.markBroken();
+    }
+    return e;
   }
 
   private void unlink() {

@@ -160,6 +160,14 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
       } catch (SQLException e) {
         failed = true;
         pending = e;
+      } catch (RuntimeException | Error e) {
+        failed = true;
+        pending =
+            new SQLException(
+                "the rest of these rows could not be kept while another statement ran: " + e, e);
+        if (e instanceof Error error) {
+          throw error;
+        }
       }
       connection.lease().streaming().end(this, !failed, sql, bounds, deadline);
     } catch (SQLException e) {

@@ -16,6 +16,7 @@ import dev.sluice.it.databases.cases.SecretCases;
 import dev.sluice.it.databases.cases.SessionStateCases;
 import dev.sluice.it.databases.cases.StatementCacheCases;
 import dev.sluice.it.databases.cases.TypeCases;
+import dev.sluice.it.databases.cases.UnreadRowsCases;
 import dev.sluice.it.databases.cases.XaCases;
 import dev.sluice.it.databases.rig.Case;
 import dev.sluice.it.databases.rig.CaseRunner;
@@ -117,6 +118,7 @@ class DatabasesIT {
             OutageCases.class,
             DeadlineCases.class,
             RowsCases.class,
+            UnreadRowsCases.class,
             ChaosCases.class)
         .flatMap(
             type -> Arrays.stream(type.getMethods()).sorted(Comparator.comparing(Method::getName)))

@@ -4,13 +4,9 @@ import static dev.sluice.it.databases.rig.Engine.MARIADB;
 import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
 
-import dev.sluice.Cancellation;
 import dev.sluice.Conn;
 import dev.sluice.Database;
-import dev.sluice.DeadlineExceededException;
 import dev.sluice.Rows;
 import dev.sluice.it.databases.rig.Case;
 import dev.sluice.it.databases.rig.Demarcation;
@@ -19,10 +15,6 @@ import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Site;
 import dev.sluice.it.databases.rig.Transaction;
-import java.sql.Connection;
-import java.sql.Statement;
-import java.time.Duration;
-import java.util.Random;
 
 /** {@code Rows} streams, and the transaction that it may hide loses no write. */
 public class RowsCases {
@@ -160,53 +152,6 @@ public class RowsCases {
 
     assertThat(seen).isEqualTo(10_000);
     assertThat(site.entries()).containsExactly(1L, 4001L, 8001L);
-  }
-
-  @Case(seconds = 120)
-  public void aDeadlineNeverEndsRowsUnseenOrReachesTheNextBorrower(Site site) {
-    Database pool = site.pool();
-    Random random = new Random(1);
-    for (int round = 0; round < 48; round++) {
-      // A query that calls a function may write, so a late cancel does not fail it by itself.
-      String column = round % 2 == 0 ? "i" : "sign(i)";
-      String sql =
-          "select %s, '%s' from %s"
-              .formatted(column, "x".repeat(2000), site.engine().series(50_000_000));
-      Duration brief = Duration.ofMillis(2 + random.nextInt(20));
-      pool.ping();
-      Database view =
-          round % 4 < 2 ? pool.withTimeout(brief) : pool.with(Cancellation.after(brief));
-      Throwable failure =
-          catchThrowable(
-              () -> {
-                try (Rows rows = view.query(sql)) {
-                  for (int row = 0; row < 10_000; row++) {
-                    assertThat(rows.next()).as("row %d", row).isTrue();
-                  }
-                }
-              });
-      if (failure != null) {
-        assertThat(failure).isInstanceOf(DeadlineExceededException.class);
-      }
-      assertThat(pool.queryRow("select " + round, int.class)).isEqualTo(round);
-    }
-  }
-
-  @Case(on = MARIADB)
-  public void aStreamThatFailsUnderAnotherStatementCostsTheSession(Site site) throws Exception {
-    Database pool = site.poolWithIdle(Purpose.LOCAL, 1);
-    try (Connection connection = pool.getConnection();
-        Statement reader = connection.createStatement();
-        Statement writer = connection.createStatement()) {
-      reader.setFetchSize(10);
-      reader.executeQuery("select exp(i / 10) from " + MARIADB.series(10_000));
-
-      Throwable failure = catchThrowable(() -> writer.execute("insert into entry values (1)"));
-
-      assertThat(Face.isOutcomeUnknown(failure)).isTrue();
-    }
-    assertThat(pool.queryRow("select 7", int.class)).isEqualTo(7);
-    await().untilAsserted(() -> assertThat(site.entries()).containsExactly(1L));
   }
 
   /** Reads more text than the heap could hold. */
