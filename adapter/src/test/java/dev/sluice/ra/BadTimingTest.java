@@ -381,6 +381,27 @@ public class BadTimingTest extends OnFakeServer {
   }
 
   @Test
+  void aBorrowThatMetNoPoolTriesAgainThoughAnotherHasFilledTheNewOne() {
+    Database cued = cued();
+    cued.ping();
+    pool.onLend =
+        connection -> {
+          pool.onLend = next -> {};
+          NullPointerException noPool = new NullPointerException();
+          noPool.setStackTrace(
+              new StackTraceElement[] {
+                new StackTraceElement(
+                    "com.sun.enterprise.resource.pool.PoolManagerImpl",
+                    "getResourceFromPool",
+                    null,
+                    0)
+              });
+          throw noPool;
+        };
+    assertThat(cued.queryRow("select 1", int.class)).isOne();
+  }
+
+  @Test
   void anErrorBetweenRowsCostsTheLink() throws SQLException {
     Database cued = cued();
     ResultSet rows =

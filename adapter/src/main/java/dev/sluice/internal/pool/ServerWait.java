@@ -116,11 +116,20 @@ final class ServerWait {
     boolean isGone = false;
     for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
       isGone |=
-          String.valueOf(cause.getMessage()).contains("No Pool Meta Data")
+          saysPoolIsGone(cause)
               || (cause instanceof NullPointerException
                   && (pool.hasNoEntries() || now - lastDestroy < REBUILD));
     }
     return isGone && now - since < REBUILD && !Thread.currentThread().isInterrupted();
+  }
+
+  private static boolean saysPoolIsGone(Throwable cause) {
+    StackTraceElement[] stack = cause.getStackTrace();
+    return String.valueOf(cause.getMessage()).contains("No Pool Meta Data")
+        || (cause instanceof NullPointerException
+            && stack.length > 0
+            && stack[0].getClassName().endsWith(".PoolManagerImpl")
+            && stack[0].getMethodName().equals("getResourceFromPool"));
   }
 
   private int sit(Waiter waiter) {
@@ -150,10 +159,10 @@ final class ServerWait {
         return Failures.jdbc(own);
       }
       said = cause.getMessage() == null ? said : cause.getMessage();
-      // Each server clears the flag. Payara and GlassFish then trip over a null connection.
+      // Each server clears the flag. GlassFish then trips over a null connection.
       if (waited
           && (cause instanceof InterruptedException
-              || cause instanceof NullPointerException
+              || (cause instanceof NullPointerException && !saysPoolIsGone(cause))
               || said.contains("nterrupted"))) {
         Thread.currentThread().interrupt();
       }
