@@ -23,6 +23,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -380,25 +381,28 @@ public class BadTimingTest extends OnFakeServer {
     assertThat(accounts()).isEqualTo(2);
   }
 
-  @Test
-  void aBorrowThatMetNoPoolTriesAgainThoughAnotherHasFilledTheNewOne() {
-    Database cued = cued();
-    cued.ping();
+  private void refuseOnce(RuntimeException refusal) {
     pool.onLend =
         connection -> {
           pool.onLend = next -> {};
-          NullPointerException noPool = new NullPointerException();
-          noPool.setStackTrace(
-              new StackTraceElement[] {
-                new StackTraceElement(
-                    "com.sun.enterprise.resource.pool.PoolManagerImpl",
-                    "getResourceFromPool",
-                    null,
-                    0)
-              });
-          throw noPool;
+          throw refusal;
         };
-    assertThat(cued.queryRow("select 1", int.class)).isOne();
+  }
+
+  @Test
+  void aServerThatStumblesIsAskedAgainOnlyWhileItsPoolIsNew() {
+    Database cued = cued();
+    cued.ping();
+    for (RuntimeException stumble :
+        List.of(new NullPointerException(), new ConcurrentModificationException())) {
+      refuseOnce(stumble);
+      assertThat(cued.queryRow("select 1", int.class)).isOne();
+    }
+
+    server.advance(Duration.ofSeconds(3));
+    refuseOnce(new ConcurrentModificationException());
+    assertThatThrownBy(cued::ping)
+        .hasMessageContainingAll("gave no connection", "ConcurrentModification");
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -54,10 +55,13 @@ final class ServerWait {
   private final AtomicInteger roomMade = new AtomicInteger();
   private final AtomicLong lastProbe = new AtomicLong(System.nanoTime());
   private volatile int fullAt;
-  private volatile long lastDestroy = System.nanoTime() - REBUILD;
+
+  /** When the pool was made, or an entry last destroyed. */
+  private volatile long lastChange;
 
   ServerWait(Pool pool) {
     this.pool = pool;
+    lastChange = pool.now();
   }
 
   /**
@@ -72,7 +76,7 @@ final class ServerWait {
     Long refusedSince = null;
     while (true) {
       Ticket ticket = null;
-      Exception refusal = null;
+      Refusal refusal = null;
       int seat = sit(waiter);
       if (allLent || waiter.deadline.isBounded()) {
         watch();
@@ -81,7 +85,7 @@ final class ServerWait {
       try {
         ticket = server.allocate(login);
       } catch (ResourceException | RuntimeException e) {
-        refusal = e;
+        refusal = new Refusal(e);
       } finally {
         poked = leave(waiter, seat);
       }
@@ -111,25 +115,11 @@ final class ServerWait {
    * Returns whether a refusal is worth another try. When a property changes, Payara destroys every
    * entry, and then has no pool at all until it has built the new one.
    */
-  private boolean mayBeRebuilding(Exception refusal, long since) {
-    long now = System.nanoTime();
-    boolean isGone = false;
-    for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
-      isGone |=
-          saysPoolIsGone(cause)
-              || (cause instanceof NullPointerException
-                  && (pool.hasNoEntries() || now - lastDestroy < REBUILD));
-    }
-    return isGone && now - since < REBUILD && !Thread.currentThread().isInterrupted();
-  }
-
-  private static boolean saysPoolIsGone(Throwable cause) {
-    StackTraceElement[] stack = cause.getStackTrace();
-    return String.valueOf(cause.getMessage()).contains("No Pool Meta Data")
-        || (cause instanceof NullPointerException
-            && stack.length > 0
-            && stack[0].getClassName().endsWith(".PoolManagerImpl")
-            && stack[0].getMethodName().equals("getResourceFromPool"));
+  private boolean mayBeRebuilding(Refusal refusal, long since) {
+    boolean isInFlux = pool.isReplaced || pool.hasNoEntries() || pool.now() - lastChange < REBUILD;
+    return (refusal.saysPoolIsGone() || (isInFlux && refusal.isStumble()))
+        && System.nanoTime() - since < REBUILD
+        && !Thread.currentThread().isInterrupted();
   }
 
   private int sit(Waiter waiter) {
@@ -151,38 +141,35 @@ final class ServerWait {
     return waiter.leaveServer();
   }
 
-  private SQLException explain(Waiter waiter, Exception refusal, boolean allLent) {
+  private SQLException explain(Waiter waiter, Refusal refusal, boolean allLent) {
+    Optional<DatabaseException> own = refusal.own();
+    if (own.isPresent()) {
+      return Failures.jdbc(own.get());
+    }
     boolean waited = waiter.isWaiting() || allLent;
-    String said = "";
-    for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
-      if (cause instanceof DatabaseException own) {
-        return Failures.jdbc(own);
-      }
-      said = cause.getMessage() == null ? said : cause.getMessage();
-      // Each server clears the flag. GlassFish then trips over a null connection.
-      if (waited
-          && (cause instanceof InterruptedException
-              || (cause instanceof NullPointerException && !saysPoolIsGone(cause))
-              || said.contains("nterrupted"))) {
-        Thread.currentThread().interrupt();
-      }
+    if (waited && refusal.isInterrupt()) {
+      Thread.currentThread().interrupt();
     }
     if (waited && Thread.currentThread().isInterrupted()) {
       return waiter.failure();
     }
-    if (waiter.isWaiting() || (allLent && pool.jta().key() == null && !pool.slots().isEmpty())) {
+    if (!refusal.isStumble()
+        && (waiter.isWaiting()
+            || (allLent && pool.jta().key() == null && !pool.slots().isEmpty()))) {
       return Failures.jdbc(
           new PoolExhaustedException(
               "%sno connection came free within the server's wait limit. Raise the server's maximum pool size, or hold connections for less time. %s"
                   .formatted(pool.prefix(), Holders.summary(pool)),
-              refusal));
+              refusal.thrown()));
     }
     String advice =
         pool.jta().key() == null || pool.settings.xa()
             ? ""
             : " If this transaction also uses another pool or resource, set xa=true: a transaction can hold only one local resource.";
     return Failures.of(
-        pool.prefix() + "the server gave no connection: " + said + advice, "08004", refusal);
+        pool.prefix() + "the server gave no connection: " + refusal.words() + advice,
+        "08004",
+        refusal.thrown());
   }
 
   /**
@@ -204,7 +191,7 @@ final class ServerWait {
 
   /** Notes a destroyed managed connection, for which Payara wakes nobody. */
   void roomWasMade() {
-    lastDestroy = System.nanoTime();
+    lastChange = pool.now();
     if (watching.get()) {
       roomMade.incrementAndGet();
     }
