@@ -345,16 +345,19 @@ public final class Lease {
       if (!isOwner && (openTicket() != null || transaction.isEnlisted() || !wasAdmitted)) {
         return false;
       }
+      String reason =
+          "it was still open when its request or transaction ended (or, on Open Liberty, when a transaction began: make the resource reference unshareable)";
       if (transaction.isEnlisted() && transaction.isIn(pool.jta().key())) {
         // Payara loses track of an enlistment that falls between an old pool and the new one. The
         // work so far is about to be undone, so the rest must not be stored either.
         pool.jta().markForRollback();
+        reason =
+            "the server took it back in mid-transaction, as Payara may when a pool's properties change";
       }
       if (openTicket() != null) {
         pool.advice.leftOpen(this);
       }
-      revokeLocked(
-          "it was still open when its request or transaction ended (or, on Open Liberty, when a transaction began: make the resource reference unshareable)");
+      revokeLocked(reason);
       return true;
     } finally {
       unlock();

@@ -125,7 +125,7 @@ class ReconfigurationIT extends OnPayaraServer {
             } catch (AssertionError failure) {
               assertThat(failure)
                   .hasMessageMatching(
-                      "(?s).*(RollbackException|marked for rollback|not enlisted).*");
+                      "(?s).*(RollbackException|marked for rollback|not enlisted|took it back).*");
             }
           }
           return null;
