@@ -44,6 +44,7 @@ class ArchitectureTest {
               ".internal.pool",
               ".internal.connection",
               ".internal.dialect",
+              ".internal.values",
               ".internal.sqltext",
               ".internal.config",
               ".internal.base",

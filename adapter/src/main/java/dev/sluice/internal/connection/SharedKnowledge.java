@@ -1,7 +1,7 @@
 package dev.sluice.internal.connection;
 
 import dev.sluice.internal.config.Settings;
-import dev.sluice.internal.dialect.ZoneCache;
+import dev.sluice.internal.values.ZoneCache;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;

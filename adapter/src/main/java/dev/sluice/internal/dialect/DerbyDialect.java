@@ -6,27 +6,16 @@ import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.sqltext.Trait;
+import dev.sluice.internal.values.DerbyValues;
+import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Timestamp;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.TemporalAccessor;
-import java.time.zone.ZoneRules;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Apache Derby, embedded or through its network client. */
@@ -68,7 +57,7 @@ final class DerbyDialect extends Dialect {
       };
 
   private final boolean isEmbedded;
-  private final ValueMapping values = new Values();
+  private final ValueMapping values = new DerbyValues();
 
   private final ResultRules results =
       new ResultRules() {
@@ -159,53 +148,5 @@ final class DerbyDialect extends Dialect {
   @Override
   public boolean abortsByInterrupt() {
     return isEmbedded;
-  }
-
-  /** It knows neither java.time nor time zones, so a moment is stored as its time in UTC. */
-  private static final class Values extends ValueMapping {
-    @Override
-    ZoneRules askZone() {
-      return ZoneOffset.UTC.getRules();
-    }
-
-    /** A batch would take them from the row before. */
-    @Override
-    public void checkCount(PreparedStatement statement, int arguments) throws SQLException {
-      countParameters(statement, arguments);
-    }
-
-    @Override
-    void bindNull(PreparedStatement statement, int index, int type) throws SQLException {
-      statement.setNull(index, statement.getParameterMetaData().getParameterType(index));
-    }
-
-    @Override
-    void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {
-      if (value instanceof OffsetDateTime moment) {
-        bindOther(statement, index, wallClockAt(moment, ""));
-      } else if (value instanceof LocalDateTime time) {
-        statement.setTimestamp(index, Timestamp.from(time.toInstant(ZoneOffset.UTC)), utc());
-      } else if (value instanceof LocalDate || value instanceof UUID) {
-        statement.setString(index, value.toString());
-      } else if (value instanceof LocalTime time) {
-        statement.setString(index, time.format(DateTimeFormatter.ofPattern("HH:mm:ss")));
-      } else {
-        super.bindOther(statement, index, value);
-      }
-    }
-
-    /** A batch passes them through the JVM's zone. */
-    @Override
-    public boolean canBatch(@Nullable Object[] row) {
-      return Stream.of(row).noneMatch(TemporalAccessor.class::isInstance);
-    }
-
-    @Override
-    Object reread(ResultSet rows, int column, Class<?> type) throws SQLException {
-      LocalDateTime time = inUtc(rows.getTimestamp(column, utc()));
-      return type == LocalDate.class
-          ? time.toLocalDate()
-          : type == LocalTime.class ? time.toLocalTime() : time;
-    }
   }
 }

@@ -8,6 +8,8 @@ import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlScan;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
+import dev.sluice.internal.values.CautiousValues;
+import dev.sluice.internal.values.ValueMapping;
 import java.lang.reflect.Proxy;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;

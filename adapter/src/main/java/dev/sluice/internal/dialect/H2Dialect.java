@@ -3,20 +3,21 @@ package dev.sluice.internal.dialect;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
+import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.sqltext.Trait;
+import dev.sluice.internal.values.H2Values;
+import dev.sluice.internal.values.ValueMapping;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.ZoneId;
-import java.time.zone.ZoneRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,13 +91,7 @@ final class H2Dialect extends Dialect {
   private final Set<List<String>> loginState;
   private final String loginSchema;
 
-  private final ValueMapping values =
-      new ValueMapping() {
-        @Override
-        @Nullable ZoneRules askZone() throws SQLException {
-          return ZoneId.of(setting("TIME ZONE").orElse(ZoneId.systemDefault().getId())).getRules();
-        }
-      };
+  private final ValueMapping values = new H2Values(() -> setting("TIME ZONE"));
 
   private final ResultRules results =
       new ResultRules() {

@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Credentials;
+import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.config.Settings;
 import java.lang.reflect.Method;

@@ -1,6 +1,8 @@
 package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.base.Vendor;
+import dev.sluice.internal.values.ZoneCache;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;

@@ -8,6 +8,9 @@ import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.sqltext.Trait;
+import dev.sluice.internal.values.MySqlValues;
+import dev.sluice.internal.values.ValueMapping;
+import dev.sluice.internal.values.ZoneCache;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -90,7 +93,7 @@ abstract class MySqlFamily extends Dialect {
   MySqlFamily(Connection connection, ZoneCache zones, String setUp) throws SQLException {
     super(connection, SYNTAX);
     isMariaDbServer = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-    values = new MySqlValues(this, zones);
+    values = new MySqlValues(this::strings, zones);
     if (!setUp.isEmpty()) {
       execute(setUp);
     }

@@ -4,20 +4,12 @@ import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
+import dev.sluice.internal.values.OracleValues;
+import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Types;
-import java.time.DateTimeException;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.zone.ZoneRules;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -71,10 +63,8 @@ final class OracleDialect extends Dialect {
   private static final int OPEN_FOR_READING = 16000;
   private static final Pattern CAUSE = Pattern.compile("ORA-02091.*?ORA-(\\d{5})", Pattern.DOTALL);
   private static final String CONSTRAINT = "\\((?:[^().]*\\.)?([^()]+)\\)";
-  private static final int TIMESTAMP_WITH_ZONE = -101;
-  private static final int TIMESTAMP_WITH_LOCAL_ZONE = -102;
 
-  private final ValueMapping values = new Values();
+  private final ValueMapping values = new OracleValues(this::strings);
 
   private final ResultRules results =
       new ResultRules() {
@@ -173,47 +163,5 @@ final class OracleDialect extends Dialect {
   @Override
   public Optional<Boolean> isInRawTransaction() throws SQLException {
     return Optional.of(!connection.getAutoCommit());
-  }
-
-  private final class Values extends ValueMapping {
-    @Override
-    @Nullable ZoneRules askZone() throws SQLException {
-      String name = strings("select sessiontimezone from dual").get(0).strip();
-      try {
-        return ZoneId.of(name).getRules();
-      } catch (DateTimeException unknownToJava) {
-        return null;
-      }
-    }
-
-    @Override
-    void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {
-      ZoneRules zone = zone();
-      if (value instanceof OffsetDateTime moment && zone != null) {
-        // A column without a zone drops the offset, and is read in the session's.
-        ZoneOffset offset = zone.getOffset(moment.toInstant());
-        if (offset.getTotalSeconds() % 60 != 0) {
-          throw new SQLException(
-              "a moment was not sent, since the session's zone was then no whole minutes from UTC. Run the session in UTC: initSql=alter session set time_zone = 'UTC'",
-              "22008");
-        }
-        statement.setObject(index, moment.withOffsetSameInstant(offset));
-      } else if (value instanceof UUID) {
-        statement.setString(index, value.toString());
-      } else {
-        super.bindOther(statement, index, value);
-      }
-    }
-
-    /** The driver would give classes of its own. */
-    @Override
-    public Reader reader(ResultSetMetaData columns, int column) throws SQLException {
-      return switch (columns.getColumnType(column)) {
-        case TIMESTAMP_WITH_ZONE, TIMESTAMP_WITH_LOCAL_ZONE ->
-            (rows, at) -> rows.getObject(at, OffsetDateTime.class);
-        case Types.TIMESTAMP, Types.DATE -> (rows, at) -> rows.getObject(at, LocalDateTime.class);
-        default -> super.reader(columns, column);
-      };
-    }
   }
 }

@@ -2,9 +2,12 @@ package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
+import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
+import dev.sluice.internal.values.PostgresValues;
+import dev.sluice.internal.values.ValueMapping;
 import java.lang.reflect.Method;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -88,7 +91,7 @@ final class PostgresDialect extends Dialect {
     driver = Vendor.of(connection, "org.postgresql.core.BaseConnection");
     transactionState = driver == null ? null : driver.method("getTransactionState");
     session = new PostgresSession(this, driver);
-    values = new PostgresValues(this, driver);
+    values = new PostgresValues(this::strings, connection);
     results = new PostgresResults(this, driver);
     if (driver != null && !session.isShared()) {
       knownAs(driver.call("getBackendPID").toString());

@@ -3,6 +3,7 @@ package dev.sluice.internal.dialect;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.MemoryLimits;
+import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Trait;
 import java.lang.reflect.Field;

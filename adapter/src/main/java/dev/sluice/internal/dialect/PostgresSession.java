@@ -1,5 +1,6 @@
 package dev.sluice.internal.dialect;
 
+import dev.sluice.internal.base.Vendor;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.values.ZoneCache;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

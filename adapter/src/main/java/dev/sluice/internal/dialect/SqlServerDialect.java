@@ -5,17 +5,11 @@ import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
+import dev.sluice.internal.values.SqlServerValues;
+import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.zone.ZoneRules;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +57,6 @@ final class SqlServerDialect extends Dialect {
 
   private static final String STATE = "select current_transaction_id(), xact_state(), @@trancount";
   private static final int SNAPSHOT = 0x1000;
-  private static final int DATETIMEOFFSET = -155;
 
   /** What is known of the transaction that {@link #transactionBegins} found. */
   private enum Fate {
@@ -73,7 +66,7 @@ final class SqlServerDialect extends Dialect {
     ENDED_UNHEARD
   }
 
-  private final ValueMapping values = new Values();
+  private final ValueMapping values = new SqlServerValues();
   private final ResultRules results = new Results();
   private String transactionId = "";
   private Fate fate = Fate.OPEN;
@@ -282,37 +275,6 @@ final class SqlServerDialect extends Dialect {
     @Override
     public KeySource keySource() {
       return KeySource.AUTO_INCREMENT_OR_NULL;
-    }
-  }
-
-  /** A session has no time zone, so a column without one holds a moment as its time in UTC. */
-  private static final class Values extends ValueMapping {
-    private static final DateTimeFormatter TIME =
-        DateTimeFormatter.ofPattern("HH:mm:ss.SSSSSSS", Locale.ROOT);
-
-    @Override
-    ZoneRules askZone() {
-      return ZoneOffset.UTC.getRules();
-    }
-
-    @Override
-    void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {
-      if (value instanceof OffsetDateTime moment) {
-        // Such a column drops the offset.
-        statement.setObject(index, moment.withOffsetSameInstant(ZoneOffset.UTC));
-      } else if (value instanceof LocalTime time) {
-        // The driver would send a DATETIME, which rounds to 1/300 s.
-        statement.setString(index, time.format(TIME));
-      } else {
-        super.bindOther(statement, index, value);
-      }
-    }
-
-    @Override
-    public Reader reader(ResultSetMetaData columns, int column) throws SQLException {
-      return columns.getColumnType(column) == DATETIMEOFFSET
-          ? (rows, at) -> rows.getObject(at, OffsetDateTime.class)
-          : super.reader(columns, column);
     }
   }
 }

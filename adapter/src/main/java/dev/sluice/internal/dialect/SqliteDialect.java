@@ -2,16 +2,16 @@ package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
+import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
+import dev.sluice.internal.values.SqliteValues;
+import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.time.ZoneOffset;
-import java.time.zone.ZoneRules;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -48,34 +48,7 @@ final class SqliteDialect extends Dialect {
 
   private final @Nullable Vendor driver;
 
-  private final ValueMapping values =
-      new ValueMapping() {
-        @Override
-        ZoneRules askZone() {
-          // As its own date functions have it.
-          return ZoneOffset.UTC.getRules();
-        }
-
-        @Override
-        public boolean hasFixedTypes() {
-          return false;
-        }
-
-        /** The driver would send NULL. */
-        @Override
-        public void checkCount(PreparedStatement statement, int arguments) throws SQLException {
-          countParameters(statement, arguments);
-        }
-
-        @Override
-        void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {
-          if ((value instanceof Double || value instanceof Float)
-              && Double.isNaN(((Number) value).doubleValue())) {
-            throw new SQLException("SQLite would store NaN as NULL.", "22003");
-          }
-          super.bindOther(statement, index, value);
-        }
-      };
+  private final ValueMapping values = new SqliteValues();
 
   private final ResultRules results =
       new ResultRules() {

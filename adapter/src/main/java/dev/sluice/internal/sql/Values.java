@@ -1,7 +1,7 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.JdbcCall;
-import dev.sluice.internal.dialect.ValueMapping;
+import dev.sluice.internal.values.ValueMapping;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

@@ -1,4 +1,4 @@
-package dev.sluice.internal.dialect;
+package dev.sluice.internal.values;
 
 import java.sql.SQLException;
 import java.time.Instant;

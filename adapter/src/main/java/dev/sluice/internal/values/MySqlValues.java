@@ -1,4 +1,4 @@
-package dev.sluice.internal.dialect;
+package dev.sluice.internal.values;
 
 import java.io.Reader;
 import java.sql.PreparedStatement;
@@ -24,22 +24,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Values on MySQL and MariaDB, where a moment travels as the session's wall clock. */
-final class MySqlValues extends ValueMapping {
+public final class MySqlValues extends ValueMapping {
   private static final String USE_UTC = "Run the session in UTC: initSql=set time_zone = '+00:00'";
   private static final Pattern TIME = Pattern.compile("(-?)(\\d+):(\\d\\d):([\\d.]+)");
 
-  private final Dialect dialect;
+  private final SessionQuery session;
   private final ZoneCache zones;
 
-  MySqlValues(Dialect dialect, ZoneCache zones) {
-    this.dialect = dialect;
+  public MySqlValues(SessionQuery session, ZoneCache zones) {
+    this.session = session;
     this.zones = zones;
   }
 
   @Override
   ZoneRules askZone() throws SQLException {
     String name =
-        dialect
+        session
             .strings("select if(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)")
             .get(0);
     return name.matches("UTC|[+-]\\d\\d:\\d\\d")
@@ -53,7 +53,7 @@ final class MySqlValues extends ValueMapping {
         moments.stream()
             .map(at -> "from_unixtime(" + at + ")")
             .collect(Collectors.joining(", ", "select concat_ws(',', ", ")"));
-    return Stream.of(dialect.strings(query).get(0).split(","))
+    return Stream.of(session.strings(query).get(0).split(","))
         .map(text -> LocalDateTime.parse(text.replace(' ', 'T')))
         .toList();
   }

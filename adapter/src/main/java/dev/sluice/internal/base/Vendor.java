@@ -1,4 +1,4 @@
-package dev.sluice.internal.dialect;
+package dev.sluice.internal.base;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -9,9 +9,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A driver's own object, called by reflection because the adapter is not built against any. */
-record Vendor(Object target, Class<?> type) {
+public record Vendor(Object target, Class<?> type) {
   /** Unwraps {@code jdbc}, or returns null where it is not, or hides, that class. */
-  static @Nullable Vendor of(Wrapper jdbc, String className) throws SQLException {
+  public static @Nullable Vendor of(Wrapper jdbc, String className) throws SQLException {
     try {
       Class<?> type = Class.forName(className, false, jdbc.getClass().getClassLoader());
       return jdbc.isWrapperFor(type) ? new Vendor(jdbc.unwrap(type), type) : null;
@@ -20,7 +20,7 @@ record Vendor(Object target, Class<?> type) {
     }
   }
 
-  Method method(String name, Class<?>... parameters) throws SQLException {
+  public Method method(String name, Class<?>... parameters) throws SQLException {
     try {
       return type.getMethod(name, parameters);
     } catch (NoSuchMethodException e) {
@@ -29,18 +29,18 @@ record Vendor(Object target, Class<?> type) {
     }
   }
 
-  static Vendor of(Object target) {
+  public static Vendor of(Object target) {
     return new Vendor(target, target.getClass());
   }
 
   /** Calls a getter, for more calls on its result. */
-  Vendor then(String name) throws SQLException {
+  public Vendor then(String name) throws SQLException {
     Method getter = method(name);
     return new Vendor(invoke(getter, target), getter.getReturnType());
   }
 
   /** Returns a field that the driver keeps to itself, or null in a version that lacks it. */
-  @Nullable Field privateField(String name) {
+  public @Nullable Field privateField(String name) {
     for (Class<?> owner = target.getClass(); owner != null; owner = owner.getSuperclass()) {
       for (Field field : owner.getDeclaredFields()) {
         if (field.getName().equals(name)) {
@@ -52,7 +52,7 @@ record Vendor(Object target, Class<?> type) {
   }
 
   /** Returns the value of a {@link #privateField}, or null. */
-  @Nullable Object peek(String name) {
+  public @Nullable Object peek(String name) {
     Field field = privateField(name);
     try {
       return field == null ? null : field.get(target);
@@ -61,11 +61,12 @@ record Vendor(Object target, Class<?> type) {
     }
   }
 
-  Object call(String name) throws SQLException {
+  public Object call(String name) throws SQLException {
     return invoke(method(name), target);
   }
 
-  static Object invoke(Method method, Object target, Object... arguments) throws SQLException {
+  public static Object invoke(Method method, Object target, Object... arguments)
+      throws SQLException {
     try {
       return method.invoke(target, arguments);
     } catch (ReflectiveOperationException e) {

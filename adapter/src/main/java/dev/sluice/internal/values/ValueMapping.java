@@ -1,4 +1,4 @@
-package dev.sluice.internal.dialect;
+package dev.sluice.internal.values;
 
 import dev.sluice.Arg;
 import java.math.BigDecimal;

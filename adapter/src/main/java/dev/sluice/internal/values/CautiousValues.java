@@ -1,4 +1,4 @@
-package dev.sluice.internal.dialect;
+package dev.sluice.internal.values;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -7,7 +7,7 @@ import java.sql.Types;
 import java.time.OffsetDateTime;
 
 /** Values through a driver that Sluice does not know. */
-final class CautiousValues extends ValueMapping {
+public final class CautiousValues extends ValueMapping {
   /** A driver may drop the offset for a column without a zone, which is read in the JVM's. */
   @Override
   void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {

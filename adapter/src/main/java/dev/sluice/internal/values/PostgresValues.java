@@ -1,6 +1,8 @@
-package dev.sluice.internal.dialect;
+package dev.sluice.internal.values;
 
+import dev.sluice.internal.base.Vendor;
 import java.lang.reflect.Method;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,20 +17,21 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Values through pgjdbc. */
-final class PostgresValues extends ValueMapping {
+public final class PostgresValues extends ValueMapping {
   /** POSIX counts its hours westwards. */
   private static final Pattern POSIX_ZONE =
       Pattern.compile("(?:<[^>]*>|[A-Za-z]*)([+-]?)(\\d{1,2})(?::(\\d\\d))?");
 
-  private final Dialect dialect;
+  private final SessionQuery session;
   private final @Nullable Object driver;
   private final @Nullable Method parameterStatus;
   private String zoneName = "";
 
-  PostgresValues(Dialect dialect, @Nullable Vendor driver) throws SQLException {
-    this.dialect = dialect;
-    this.driver = driver == null ? null : driver.target();
-    parameterStatus = driver == null ? null : driver.method("getParameterStatus", String.class);
+  public PostgresValues(SessionQuery session, Connection connection) throws SQLException {
+    this.session = session;
+    Vendor own = Vendor.of(connection, "org.postgresql.core.BaseConnection");
+    driver = own == null ? null : own.target();
+    parameterStatus = own == null ? null : own.method("getParameterStatus", String.class);
   }
 
   private @Nullable String reportedZone() throws SQLException {
@@ -55,7 +58,7 @@ final class PostgresValues extends ValueMapping {
   @Override
   @Nullable ZoneRules askZone() throws SQLException {
     String reported = reportedZone();
-    zoneName = reported != null ? reported : dialect.strings("show timezone").get(0);
+    zoneName = reported != null ? reported : session.strings("show timezone").get(0);
     Matcher posix = POSIX_ZONE.matcher(zoneName);
     if (posix.matches()) {
       int minutes =
