@@ -91,6 +91,16 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
   }
 
   @Override
+  final <T> T execute(@Nullable String sql, JdbcCall<T> work) throws SQLException {
+    return super.execute(
+        sql,
+        () -> {
+          lease.dialect().values().bound((PreparedStatement) driver);
+          return work.call();
+        });
+  }
+
+  @Override
   final void spoil() {
     spoiled = true;
   }
@@ -138,6 +148,7 @@ public class GuardedPreparedStatement extends ForwardingPreparedStatement {
   @Override
   public final void addBatch() throws SQLException {
     batched = true;
+    lease.dialect().values().bound(delegate());
     super.addBatch();
   }
 

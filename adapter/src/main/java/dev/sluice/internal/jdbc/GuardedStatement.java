@@ -125,7 +125,7 @@ public class GuardedStatement extends ForwardingStatement {
   }
 
   @Override
-  final <T> T execute(@Nullable String sql, JdbcCall<T> work) throws SQLException {
+  <T> T execute(@Nullable String sql, JdbcCall<T> work) throws SQLException {
     return timed(deadline -> execute(deadline, sql, work));
   }
 

@@ -112,5 +112,6 @@ record Arguments(String sql, @Nullable Object[] values) {
     for (int i = 0; i < values.length; i++) {
       mapping.bind(statement, i + 1, values[i]);
     }
+    mapping.bound(statement);
   }
 }

@@ -25,6 +25,7 @@ public final class PostgresValues extends ValueMapping {
   private final SessionQuery session;
   private final @Nullable Object driver;
   private final @Nullable Method parameterStatus;
+  private final @Nullable PostgresPlans plans;
   private String zoneName = "";
 
   public PostgresValues(SessionQuery session, Connection connection) throws SQLException {
@@ -32,6 +33,24 @@ public final class PostgresValues extends ValueMapping {
     Vendor own = Vendor.of(connection, "org.postgresql.core.BaseConnection");
     driver = own == null ? null : own.target();
     parameterStatus = own == null ? null : own.method("getParameterStatus", String.class);
+    plans = own == null ? null : plansOf(own);
+  }
+
+  private @Nullable PostgresPlans plansOf(Vendor driver) throws SQLException {
+    try {
+      return new PostgresPlans(this, driver.type().getClassLoader());
+    } catch (ReflectiveOperationException anotherVersion) {
+      // Plans that cannot be checked are not kept.
+      Vendor.invoke(driver.method("setPrepareThreshold", int.class), driver.target(), 0);
+      return null;
+    }
+  }
+
+  @Override
+  public void bound(PreparedStatement statement) throws SQLException {
+    if (plans != null) {
+      plans.check(statement);
+    }
   }
 
   private @Nullable String reportedZone() throws SQLException {

@@ -156,6 +156,12 @@ public class ValueMapping {
     statement.setObject(index, value);
   }
 
+  /**
+   * Hears that a statement has its arguments, and is about to run or to add them to its batch. That
+   * goes for plain JDBC too.
+   */
+  public void bound(PreparedStatement statement) throws SQLException {}
+
   /** Returns false if the driver would change one of these values as part of a batch. */
   public boolean canBatch(@Nullable Object[] row) {
     return true;
