@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs SQL. Arguments bind to the {@code ?} placeholders in order; a null {@code args} array means
- * one NULL. One argument that is a map or a record fills {@code :name} placeholders instead. A
- * collection fills a list such as {@code in (?)}. Outside a transaction a statement is committed
- * when it returns.
+ * one NULL. Arguments that are maps or records fill {@code :name} placeholders instead, and {@code
+ * :price.amount} reaches into one that they hold. A collection or array fills a list such as {@code
+ * in (?)}. Outside a transaction a statement is committed when it returns.
  *
  * <p>A {@code Class<T>} is either a scalar (a number, {@code Boolean}, text, a {@code java.time}
  * value, {@code UUID}, an enum or {@code byte[]}), read from the only column, or a record, whose

@@ -2,6 +2,7 @@ package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
@@ -88,6 +89,7 @@ final class DerbyDialect extends Dialect {
     super(
         connection,
         Syntax.of(Rule.NESTED_COMMENTS, Rule.LOCAL_SETTINGS, Rule.FUNCTIONS_ONLY_READ)
+            .with(EmptyList.NULL_TEST)
             .committingAt("set (current )?isolation "));
     isEmbedded = !isRemote(connection.getMetaData().getURL());
   }

@@ -4,6 +4,7 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlScan;
 import dev.sluice.internal.sqltext.SqlTraits;
@@ -59,6 +60,9 @@ public class Dialect {
     DatabaseMetaData metaData = connection.getMetaData();
     if (metaData != null && metaData.dataDefinitionCausesTransactionCommit()) {
       syntax = syntax.committingAt(DDL);
+    }
+    if (metaData != null && "HSQL Database Engine".equals(metaData.getDatabaseProductName())) {
+      syntax = syntax.with(EmptyList.UNNEST);
     }
   }
 

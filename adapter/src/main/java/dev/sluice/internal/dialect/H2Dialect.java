@@ -5,6 +5,7 @@ import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
@@ -35,6 +36,7 @@ final class H2Dialect extends Dialect {
               Rule.DOLLAR_QUOTES,
               Rule.ROUTINES_END,
               Rule.SET_FUNCTION)
+          .with(EmptyList.SUBQUERY)
           .committingAt(
               "(?!.* transactional |alter sequence )("
                   + DDL

@@ -3,6 +3,7 @@ package dev.sluice.internal.dialect;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 abstract class MySqlFamily extends Dialect {
   static final Syntax SYNTAX =
       Syntax.of(Rule.MYSQL_COMMENTS, Rule.BACKSLASH_ESCAPES, Rule.ROUTINES_END)
+          .with(EmptyList.SUBQUERY)
           .committingAt(
               "(?!(create|drop) (or replace )?temporary |drop prepare )("
                   + DDL

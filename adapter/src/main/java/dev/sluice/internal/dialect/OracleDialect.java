@@ -2,6 +2,7 @@ package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.values.OracleValues;
@@ -22,6 +23,7 @@ final class OracleDialect extends Dialect {
               Rule.BRACKET_STRINGS,
               Rule.LOCAL_SETTINGS,
               Rule.FUNCTIONS_ONLY_READ)
+          .with(EmptyList.FROM_DUAL)
           .committingAt(
               "(?!alter (session|system) |create private temporary )("
                   + DDL

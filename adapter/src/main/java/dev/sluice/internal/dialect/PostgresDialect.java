@@ -3,6 +3,7 @@ package dev.sluice.internal.dialect;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.Vendor;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
@@ -28,14 +29,15 @@ import org.jspecify.annotations.Nullable;
 final class PostgresDialect extends Dialect {
   static final Syntax SYNTAX =
       Syntax.of(
-          Rule.NESTED_COMMENTS,
-          Rule.ESCAPE_STRINGS,
-          Rule.DOLLAR_QUOTES,
-          Rule.FOLDS_DOWN,
-          Rule.LOCAL_SETTINGS,
-          Rule.END_COMMITS,
-          Rule.ROUTINES_END,
-          Rule.OWN_OPERATORS);
+              Rule.NESTED_COMMENTS,
+              Rule.ESCAPE_STRINGS,
+              Rule.DOLLAR_QUOTES,
+              Rule.FOLDS_DOWN,
+              Rule.LOCAL_SETTINGS,
+              Rule.END_COMMITS,
+              Rule.ROUTINES_END,
+              Rule.OWN_OPERATORS)
+          .with(EmptyList.EMPTY_ARRAY);
 
   static final Product PRODUCT =
       new Product(

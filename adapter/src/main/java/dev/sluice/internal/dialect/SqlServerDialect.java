@@ -2,6 +2,7 @@ package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * start, and checked after a failure and before the commit.
  */
 final class SqlServerDialect extends Dialect {
-  static final Syntax SYNTAX = Syntax.of(Rule.BATCHES, Rule.BRACKET_NAMES, Rule.NESTED_COMMENTS);
+  static final Syntax SYNTAX =
+      Syntax.of(Rule.BATCHES, Rule.BRACKET_NAMES, Rule.NESTED_COMMENTS)
+          .with(EmptyList.STRING_SUBQUERY);
 
   static final Product PRODUCT =
       new Product(

@@ -4,6 +4,7 @@ import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
@@ -39,12 +40,13 @@ final class SqliteDialect extends Dialect {
 
   private static final Syntax SYNTAX =
       Syntax.of(
-          Rule.BRACKET_NAMES,
-          Rule.END_COMMITS,
-          Rule.ROUTINES_END,
-          Rule.SAVEPOINT_BEGINS,
-          Rule.TEMP_SCHEMA,
-          Rule.FUNCTIONS_ONLY_READ);
+              Rule.BRACKET_NAMES,
+              Rule.END_COMMITS,
+              Rule.ROUTINES_END,
+              Rule.SAVEPOINT_BEGINS,
+              Rule.TEMP_SCHEMA,
+              Rule.FUNCTIONS_ONLY_READ)
+          .with(EmptyList.SUBQUERY);
 
   private final @Nullable Vendor driver;
 

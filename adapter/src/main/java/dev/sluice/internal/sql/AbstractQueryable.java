@@ -143,7 +143,8 @@ abstract class AbstractQueryable implements Queryable {
         Purpose.ROWS,
         sql,
         (connection, deadline) ->
-            RowStream.open(Call.of(connection, deadline, sql, args), Deadline.NONE).onEnd(onEnd));
+            RowStream.open(Call.ofQuery(connection, deadline, sql, args), Deadline.NONE)
+                .onEnd(onEnd));
   }
 
   private <T> T first(String sql, @Nullable Object @Nullable [] args, Queries.Reader<T> reader) {
@@ -151,7 +152,7 @@ abstract class AbstractQueryable implements Queryable {
         Purpose.CALL,
         sql,
         (connection, deadline) ->
-            Queries.first(Call.of(connection, deadline, sql, args), 1, reader));
+            Queries.first(Call.ofQuery(connection, deadline, sql, args), 1, reader));
   }
 
   private <T> T one(
@@ -169,7 +170,8 @@ abstract class AbstractQueryable implements Queryable {
     return call(
         Purpose.CALL,
         sql,
-        (connection, deadline) -> Queries.first(Call.of(connection, deadline, sql, args), 2, only));
+        (connection, deadline) ->
+            Queries.first(Call.ofQuery(connection, deadline, sql, args), 2, only));
   }
 
   @Override
@@ -188,7 +190,8 @@ abstract class AbstractQueryable implements Queryable {
     return call(
         Purpose.CALL,
         sql,
-        (connection, deadline) -> Queries.all(Call.of(connection, deadline, sql, args), mappers));
+        (connection, deadline) ->
+            Queries.all(Call.ofQuery(connection, deadline, sql, args), mappers));
   }
 
   @Override
@@ -273,10 +276,7 @@ abstract class AbstractQueryable implements Queryable {
         sql,
         (connection, deadline) ->
             Call.of(
-                connection,
-                deadline,
-                Arguments.withoutNames(sql, connection.dialect().syntax()),
-                null));
+                connection, deadline, Arguments.sample(sql, connection.dialect().syntax()), null));
     return new StmtHandle(this, sql);
   }
 

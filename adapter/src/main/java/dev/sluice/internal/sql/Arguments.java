@@ -2,9 +2,12 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.DatabaseException;
 import dev.sluice.internal.base.Converters;
+import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.dialect.Dialect;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.sqltext.Placeholders;
+import dev.sluice.internal.sqltext.Placeholders.Item;
+import dev.sluice.internal.sqltext.Placeholders.Place;
+import dev.sluice.internal.sqltext.SqlRewrite;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.values.ValueMapping;
 import java.lang.reflect.Array;
@@ -16,6 +19,8 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,61 +30,144 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Arguments(String sql, @Nullable Object[] values) {
-  /** More than any database takes. */
+  /** More values than any database takes in a list. */
   private static final int MOST = 100_000;
 
   static Arguments of(
-      String sql, @Nullable Object @Nullable [] args, GuardedConnection connection) {
+      String sql,
+      @Nullable Object @Nullable [] args,
+      Syntax syntax,
+      Converters converters,
+      PoolName pool) {
     Objects.requireNonNull(sql, "sql");
-    Converters converters = connection.bounds().converters();
-    @Nullable Object[] values = args == null ? new Object[1] : args;
-    boolean hasFields = values.length == 1 && Fields.areIn(values[0]);
+    @Nullable Object[] given = args == null ? new Object[1] : args;
+    // Java passes an array such as a String[] as all of the arguments, though it may be one list.
+    boolean isTypedArray = given.getClass() != Object[].class;
     boolean hasList = false;
-    for (Object value : values) {
-      hasList |= value instanceof Collection;
+    int sources = 0;
+    for (Object value : given) {
+      hasList |= isList(value);
+      sources += Fields.areIn(value) ? 1 : 0;
     }
-    if (!hasFields && !hasList) {
-      return new Arguments(sql, convert(values, converters));
+    if (!hasList && sources == 0 && !isTypedArray) {
+      return new Arguments(sql, convert(given, converters));
     }
-    Syntax syntax = connection.dialect().syntax();
-    Placeholders text = new Placeholders(sql, syntax);
-    Object source = hasFields ? Objects.requireNonNull(values[0]) : null;
+    Placeholders text = Placeholders.of(sql, syntax);
+    List<Place> marks = text.marks();
     boolean isNamed =
-        source != null
+        sources > 0
             && !text.named().isEmpty()
-            && (text.marks().isEmpty() || converters.toWrite(source) == null);
-    List<Placeholders.Place> places = isNamed ? text.named() : text.marks();
-    if (isNamed && source != null) {
-      values = Fields.byName(source, places, connection.lease().name());
-    } else if (!hasList || places.size() != values.length) {
-      // The driver says what is wrong.
-      return new Arguments(sql, convert(values, converters));
+            && (marks.size() != given.length
+                || (sources == given.length && !converts(converters, given[0])));
+    if (isNamed) {
+      return fill(text, true, Fields.byName(given, text.named(), pool), converters, pool);
+    } else if (isTypedArray && marks.size() == 1 && marks.get(0).item() != null && !hasList) {
+      return fill(text, false, new Object[] {given}, converters, pool);
+    } else if (marks.size() == given.length && !text.hasNumberedMarks()) {
+      return fill(text, false, given, converters, pool);
+    } else if (hasList) {
+      throw refusal(
+          pool,
+          "a list needs one plain ? for each argument, and the SQL has %d for %d. Fill :names from a record or a map."
+              .formatted(text.hasNumberedMarks() ? 0 : marks.size(), given.length));
     }
-    List<@Nullable Object> given = new ArrayList<>(Arrays.asList(values));
-    for (int i = 0; i < given.size(); i++) {
-      given.set(i, places.get(i).list() == null ? given.get(i) : asList(given.get(i), connection));
-    }
-    List<@Nullable Object> flat = new ArrayList<>();
-    String plain = text.render(places, given, isNamed && syntax.hasMarkOperators(), flat);
-    return new Arguments(plain, convert(flat.toArray(), converters));
+    // The driver knows its own placeholders, or says what is wrong.
+    return new Arguments(sql, convert(given, converters));
   }
 
-  private static @Nullable Object asList(@Nullable Object value, GuardedConnection connection) {
-    Object list =
-        value == null || !value.getClass().isArray() || value instanceof byte[]
-            ? value
-            : IntStream.range(0, Array.getLength(value))
-                .mapToObj(at -> Array.get(value, at))
-                .toList();
-    if (list instanceof Collection<?> elements && elements.size() > MOST) {
-      throw new DatabaseException(
-          "%sa list for IN has %d elements, and may have %d. Join a table, or pass Arg.array."
-              .formatted(connection.lease().name().prefix(), elements.size(), MOST),
-          "54000",
-          null,
-          false);
+  private static boolean converts(Converters converters, @Nullable Object value) {
+    return value != null && converters.toWrite(value) != null;
+  }
+
+  private static Arguments fill(
+      Placeholders text,
+      boolean isNamed,
+      @Nullable Object[] given,
+      Converters converters,
+      PoolName pool) {
+    List<Place> places = isNamed ? text.named() : text.marks();
+    boolean hasLists = false;
+    for (int i = 0; i < given.length; i++) {
+      hasLists |= places.get(i).isInList();
     }
-    return list;
+    if (!hasLists) {
+      return new Arguments(isNamed ? text.withoutNames() : text.sql(), convert(given, converters));
+    }
+    SqlRewrite rewrite = new SqlRewrite(text, isNamed);
+    for (int i = 0; i < given.length; i++) {
+      Place place = places.get(i);
+      Item item = place.item();
+      Object value = Fields.present(given[i]);
+      if (item != null && value != null && isList(value)) {
+        rewrite.list(place, item, elements(value, converters, pool));
+      } else {
+        Object stored = converters.stored(value);
+        rewrite.value(place, place.isInList() ? single(stored, pool) : stored);
+      }
+    }
+    return new Arguments(rewrite.sql(), rewrite.values());
+  }
+
+  private static boolean isList(@Nullable Object argument) {
+    Object value = argument instanceof Optional<?> optional ? optional.orElse(null) : argument;
+    return value instanceof Collection
+        || (value != null && value.getClass().isArray() && !(value instanceof byte[]));
+  }
+
+  private static Collection<?> asCollection(Object list) {
+    return list instanceof Collection<?> elements
+        ? elements
+        : IntStream.range(0, Array.getLength(list)).mapToObj(at -> Array.get(list, at)).toList();
+  }
+
+  /** Returns what is stored for each element of an IN list, with an array for a tuple. */
+  private static List<@Nullable Object> elements(
+      Object list, Converters converters, PoolName pool) {
+    Collection<?> given = asCollection(list);
+    List<@Nullable Object> elements = new ArrayList<>();
+    int count = 0;
+    for (Object element : given) {
+      Object stored = converters.stored(element);
+      @Nullable Object[] tuple =
+          stored instanceof Record components
+              ? Fields.inOrder(components)
+              : stored != null && isList(stored) && !(stored instanceof Set)
+                  ? asCollection(stored).toArray()
+                  : new Object[0];
+      for (int i = 0; i < tuple.length; i++) {
+        tuple[i] = single(converters.stored(tuple[i]), pool);
+      }
+      elements.add(tuple.length > 1 ? tuple : single(stored, pool));
+      count += Math.max(1, tuple.length);
+      if (count > MOST) {
+        throw new DatabaseException(
+            "%sa list for IN has %d elements, and may have %d values in all. Join a table, or pass an array to = any(?)."
+                .formatted(pool.prefix(), given.size(), MOST),
+            "54000",
+            null,
+            false);
+      }
+    }
+    return elements;
+  }
+
+  /**
+   * Returns a value that stands in an IN list. As JSON or an array, a list or a record there would
+   * equal nothing, and NOT IN would then hold for every row.
+   */
+  private static @Nullable Object single(@Nullable Object stored, PoolName pool) {
+    if (stored != null && (isList(stored) || Fields.areIn(stored))) {
+      throw refusal(
+          pool,
+          "a %s is no single value for an IN list. Give its type a Converter. A list fills a placeholder that is a whole item, as in \"in (?)\", and its tuples are records, lists or arrays of two or more values."
+              .formatted(stored.getClass().getTypeName()));
+    }
+    return stored;
+  }
+
+  /** Returns the failure of a call whose arguments do not fit its placeholders. */
+  static DatabaseException refusal(PoolName pool, String message) {
+    return new DatabaseException(pool.prefix() + message, "07001", null, false);
   }
 
   /** Returns the same array if nothing in it needs converting. */
@@ -95,13 +183,21 @@ record Arguments(String sql, @Nullable Object[] values) {
     return stored;
   }
 
-  /** Returns the SQL as the driver would get it with one value for each name. */
-  static String withoutNames(String sql, Syntax syntax) {
-    Placeholders text = new Placeholders(sql, syntax);
-    List<@Nullable Object> ones = Collections.nCopies(text.named().size(), List.of(1));
-    return ones.isEmpty()
-        ? sql
-        : text.render(text.named(), ones, syntax.hasMarkOperators(), new ArrayList<>());
+  /** Returns SQL that a driver can prepare without arguments: each list has one element. */
+  static String sample(String sql, Syntax syntax) {
+    Placeholders text = Placeholders.of(sql, syntax);
+    boolean isNamed = !text.named().isEmpty();
+    SqlRewrite rewrite = new SqlRewrite(text, isNamed);
+    for (Place place : isNamed ? text.named() : text.marks()) {
+      Item item = place.item();
+      if (item == null) {
+        rewrite.value(place, null);
+      } else {
+        Object element = item.width() > 1 ? new Object[item.width()] : null;
+        rewrite.list(place, item, Collections.singletonList(element));
+      }
+    }
+    return rewrite.sql();
   }
 
   static void bind(Dialect dialect, PreparedStatement statement, @Nullable Object[] values)

@@ -12,7 +12,6 @@ import dev.sluice.internal.lease.Session;
 import dev.sluice.internal.lease.TransactionState;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.SqlTraits;
-import dev.sluice.internal.sqltext.Syntax;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -93,8 +92,8 @@ final class Batch {
       String sql,
       Iterator<?> rows)
       throws SQLException {
-    Syntax syntax = connection.dialect().syntax();
-    List<Placeholders.Place> names = new Placeholders(sql, syntax).named();
+    Placeholders text = Placeholders.of(sql, connection.dialect().syntax());
+    List<Placeholders.Place> names = text.named();
     PoolName pool = connection.lease().name();
     Iterator<@Nullable Object[]> values =
         new Iterator<>() {
@@ -113,10 +112,10 @@ final class Batch {
                   pool.prefix()
                       + "batchOf takes records, or maps for SQL with :names. Use batch for arrays.");
             }
-            return Fields.byName(row, names, pool);
+            return Fields.byName(new Object[] {row}, names, pool);
           }
         };
-    return run(connection, session, deadline, Arguments.withoutNames(sql, syntax), values);
+    return run(connection, session, deadline, text.withoutNames(), values);
   }
 
   /** A wrong guess would either store half of the batch, or commit the caller's transaction. */
@@ -145,11 +144,7 @@ final class Batch {
         && bytes < MemoryLimits.TRANSFER
         && snapshots.areComplete()
         && rows.hasNext()) {
-      @Nullable Object[] row = rows.next();
-      row =
-          row == null
-              ? new Object[1]
-              : Arguments.convert(row, call.connection().bounds().converters());
+      @Nullable Object[] row = converted(rows.next());
       chunk.add(snapshots.of(row));
       bytes += MemoryLimits.sizeOf(row);
     }
@@ -157,6 +152,23 @@ final class Batch {
       counts.add(count);
     }
     sent += chunk.size();
+  }
+
+  private @Nullable Object[] converted(@Nullable Object @Nullable [] row) {
+    GuardedConnection connection = call.connection();
+    Arguments arguments =
+        Arguments.of(
+            call.sql(),
+            row,
+            connection.dialect().syntax(),
+            connection.bounds().converters(),
+            call.pool());
+    if (!arguments.sql().equals(call.sql())) {
+      throw Arguments.refusal(
+          call.pool(),
+          "a batch runs the same SQL for each row, so a row cannot fill an IN list or :names. Use exec for a list, and batchOf for names.");
+    }
+    return arguments.values();
   }
 
   /** Notes a failure of the chunk's row at {@code index}, or of any of its rows if that is -1. */

@@ -9,11 +9,13 @@ import dev.sluice.internal.dialect.ResultRules;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.jdbc.GuardedPreparedStatement;
 import dev.sluice.internal.sqltext.SqlTraits;
+import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Trait;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,25 @@ record Call(
     return of(connection, deadline, sql, args, null, Connection::prepareStatement);
   }
 
+  /** Prepares one whose caller reads one result, and so would never see a second. */
+  static Call ofQuery(
+      GuardedConnection connection,
+      Deadline deadline,
+      String sql,
+      @Nullable Object @Nullable [] args)
+      throws SQLException {
+    if (Statements.hasSeveralResults(
+        Objects.requireNonNull(sql, "sql"), connection.dialect().syntax())) {
+      throw connection
+          .lease()
+          .name()
+          .failure(
+              "more than one of these statements may give rows, and this call returns one result. Nothing was sent. Use pipeline(), or send one at a time.",
+              "0A000");
+    }
+    return of(connection, deadline, sql, args);
+  }
+
   /** Prepares it another way, which {@code variant} tells apart in the cache. */
   static Call of(
       GuardedConnection connection,
@@ -48,7 +69,13 @@ record Call(
       @Nullable Object variant,
       StatementCache.Preparer preparer)
       throws SQLException {
-    Arguments arguments = Arguments.of(sql, args, connection);
+    Arguments arguments =
+        Arguments.of(
+            sql,
+            args,
+            connection.dialect().syntax(),
+            connection.bounds().converters(),
+            connection.lease().name());
     GuardedPreparedStatement statement =
         connection.prepare(deadline, arguments.sql(), variant, preparer);
     if (statement.text().has(Trait.SEVERAL)

@@ -73,17 +73,21 @@ public final class SqlScan {
     return all.isEmpty() ? SqlTraits.READ : SqlTraits.ofAll(all);
   }
 
-  private SqlTraits statement(String verb) {
+  private SqlTraits statement(String firstWord) {
+    String verb = firstWord;
+    while (verb.equals("set")
+        && syntax.has(Rule.MYSQL_COMMENTS)
+        && words.peek().equals("statement")) {
+      // Its settings last only for the statement that follows them.
+      while (!verb.isEmpty() && !verb.equals("for")) {
+        verb = words.next();
+      }
+      verb = words.next();
+    }
     names.read("", verb);
     heading.append(verb).append(' ');
     String word = words.next();
-    if (verb.equals("set") && word.equals("statement") && syntax.has(Rule.MYSQL_COMMENTS)) {
-      // Its settings last only for the statement that follows them.
-      while (!word.isEmpty() && !word.equals("for")) {
-        word = words.next();
-      }
-      return new SqlScan(words, syntax).statement(words.next());
-    } else if (syntax.has(Rule.ONE_STATEMENT) && BlockScan.FIRST_WORDS.contains(verb)) {
+    if (syntax.has(Rule.ONE_STATEMENT) && BlockScan.FIRST_WORDS.contains(verb)) {
       return BlockScan.of(words, word);
     }
     readVerb(verb, word);

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * @param commits matches the first words, in lower case and each with a space after it, of a
  *     statement that commits the open transaction
  */
-public record Syntax(Set<Rule> rules, Pattern commits) {
+public record Syntax(Set<Rule> rules, Pattern commits, EmptyList emptyList) {
   private static final Pattern NEVER = Pattern.compile("(?!)");
 
   /** What differs from standard SQL. */
@@ -57,11 +57,15 @@ public record Syntax(Set<Rule> rules, Pattern commits) {
   public static Syntax of(Rule... rules) {
     Set<Rule> set = EnumSet.noneOf(Rule.class);
     set.addAll(List.of(rules));
-    return new Syntax(set, NEVER);
+    return new Syntax(set, NEVER, EmptyList.STANDARD);
   }
 
   public Syntax committingAt(String firstWords) {
-    return new Syntax(rules, Pattern.compile(firstWords));
+    return new Syntax(rules, Pattern.compile(firstWords), emptyList);
+  }
+
+  public Syntax with(EmptyList form) {
+    return new Syntax(rules, commits, form);
   }
 
   public Syntax with(Rule rule, boolean holds) {
@@ -71,7 +75,7 @@ public record Syntax(Set<Rule> rules, Pattern commits) {
     } else {
       set.remove(rule);
     }
-    return new Syntax(set, commits);
+    return new Syntax(set, commits, emptyList);
   }
 
   /** Returns whether any statement but COMMIT commits, and so a procedure can. */
@@ -82,6 +86,11 @@ public record Syntax(Set<Rule> rules, Pattern commits) {
   /** Returns whether a {@code ?} can be an operator, which its driver takes written twice. */
   public boolean hasMarkOperators() {
     return has(Rule.OWN_OPERATORS);
+  }
+
+  /** Returns whether both find and fill the same placeholders in any text. */
+  boolean readsAs(Syntax other) {
+    return emptyList == other.emptyList && rules.equals(other.rules);
   }
 
   boolean has(Rule rule) {

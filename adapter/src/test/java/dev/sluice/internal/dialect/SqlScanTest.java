@@ -1,11 +1,14 @@
 package dev.sluice.internal.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlScan;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
+import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Trait;
 import java.util.List;
@@ -16,6 +19,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlScanTest {
   private static final Map<String, Syntax> SYNTAXES =
@@ -190,6 +194,35 @@ class SqlScanTest {
         .isEqualTo(Residue.SETTINGS);
     assertThat(SqlScan.of("// select\nset a 1", H2Dialect.SYNTAX).residue())
         .isEqualTo(Residue.SETTINGS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "set statement a=1 for ",
+        "(",
+        "a in (",
+        "a + b in (:c) + ",
+        "case when ",
+        "f(",
+        ":a.b",
+        "/* ",
+        "$a$ $",
+        "begin ",
+        "select 1; ",
+        "create procedure p() "
+      })
+  void noDepthOfNestingOverflowsTheStack(String piece) {
+    String sql = piece.repeat(20_000) + " :last";
+    for (Syntax syntax : SYNTAXES.values()) {
+      assertThatNoException()
+          .isThrownBy(
+              () -> {
+                SqlScan.of(sql, syntax);
+                Placeholders.of(sql, syntax);
+                Statements.hasSeveralResults(sql, syntax);
+              });
+    }
   }
 
   @Test

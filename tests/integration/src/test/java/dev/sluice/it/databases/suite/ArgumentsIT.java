@@ -105,6 +105,25 @@ class ArgumentsIT {
   }
 
   @On(H2)
+  void namesReachIntoRecordsAndComeFromSeveral(Lab lab) {
+    record Money(int amount, String currencyCode) {}
+    record Offer(Money price, Optional<Money> rebate, Map<String, Money> fees) {}
+    Database db = lab.open();
+    Offer offer =
+        new Offer(new Money(5, "EUR"), Optional.empty(), Map.of("post", new Money(2, "")));
+    String sql =
+        "select concat_ws(' ', :price.amount, :price.currency_code, :rebate.amount, :fees.post.amount, :who)";
+
+    assertThat(db.queryOne(sql, String.class, offer, Map.of("who", "me"))).isEqualTo("5 EUR 2 me");
+    assertThatThrownBy(() -> db.queryOne(sql, String.class, offer, "me"))
+        .hasMessageContaining("Map.of");
+    assertThatThrownBy(() -> db.queryOne("select :price.amount", int.class, offer, offer))
+        .hasMessageContaining("more than one value for :price.amount");
+    assertThatThrownBy(() -> db.queryOne("select :price.amount.cents", int.class, offer))
+        .hasMessageContaining("no value for :price.amount.cents");
+  }
+
+  @On(H2)
   void aMissingNameIsAnErrorThatListsTheOthers(Lab lab) throws Exception {
     assertThatThrownBy(() -> stocked(lab).exec("delete from item where id = :key", NUT))
         .hasMessageContainingAll(":key", "[id, label, note, size]");
