@@ -33,10 +33,29 @@ public interface Queryable {
   long[] batch(String sql, Iterable<@Nullable Object[]> argRows);
 
   /**
-   * Like {@link #batch}, with a record or a map for each row. They fill {@code :name} placeholders,
-   * or a record's components fill {@code ?} in order.
+   * Like {@link #batch(String, Iterable)}, with a record or a map for each row. They fill {@code
+   * :name} placeholders, or a record's components fill {@code ?} in order.
    */
   long[] batchOf(String sql, Iterable<?> rows);
+
+  /**
+   * Like {@link #batch(String, Iterable)}, for an insert. It fails, as a whole, unless each row of
+   * arguments inserts exactly one row.
+   *
+   * @return the value that the database generated for {@code keyColumn} in each row, in order
+   */
+  <K> List<K> batch(
+      String sql, String keyColumn, Class<K> type, Iterable<@Nullable Object[]> argRows);
+
+  /** Like {@link #batch(String, String, Class, Iterable)}, with a record or a map for each row. */
+  <K> List<K> batchOf(String sql, String keyColumn, Class<K> type, Iterable<?> rows);
+
+  /**
+   * Calls a procedure, and returns its OUT and INOUT parameters. Each component of the record comes
+   * from the {@code :name} placeholder of its name. In SQL with {@code ?} placeholders, the
+   * arguments fill the first ones, and the rest fill the components in order.
+   */
+  <T extends Record> T call(String sql, Class<T> type, @Nullable Object @Nullable ... args);
 
   /** Streams the result. The rows hold a connection until their end, an error or their close. */
   Rows query(String sql, @Nullable Object @Nullable ... args);

@@ -17,11 +17,20 @@ public interface Stmt extends AutoCloseable {
   /** See {@link Queryable#insert}. */
   <K> K insert(String keyColumn, Class<K> type, @Nullable Object @Nullable ... args);
 
-  /** See {@link Queryable#batch}. */
+  /** See {@link Queryable#batch(String, Iterable)}. */
   long[] batch(Iterable<@Nullable Object[]> argRows);
 
-  /** See {@link Queryable#batchOf}. */
+  /** See {@link Queryable#batchOf(String, Iterable)}. */
   long[] batchOf(Iterable<?> rows);
+
+  /** See {@link Queryable#batch(String, String, Class, Iterable)}. */
+  <K> List<K> batch(String keyColumn, Class<K> type, Iterable<@Nullable Object[]> argRows);
+
+  /** See {@link Queryable#batchOf(String, String, Class, Iterable)}. */
+  <K> List<K> batchOf(String keyColumn, Class<K> type, Iterable<?> rows);
+
+  /** See {@link Queryable#call}. */
+  <T extends Record> T call(Class<T> type, @Nullable Object @Nullable ... args);
 
   /** See {@link Queryable#queryOne(String, Class, Object...)}. */
   <T> T queryOne(Class<T> type, @Nullable Object @Nullable ... args);

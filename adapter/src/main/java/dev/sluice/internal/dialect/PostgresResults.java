@@ -123,6 +123,11 @@ final class PostgresResults extends ResultRules {
   }
 
   @Override
+  public boolean givesOutParametersAsRow() {
+    return true;
+  }
+
+  @Override
   public KeySource keySource() {
     return KeySource.NAMED_COLUMN;
   }

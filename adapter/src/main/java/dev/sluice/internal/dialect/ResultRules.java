@@ -155,6 +155,11 @@ public class ResultRules {
     return false;
   }
 
+  /** Returns whether a procedure takes NULL for its OUT parameters, and gives them as a row. */
+  public boolean givesOutParametersAsRow() {
+    return false;
+  }
+
   // Columns
 
   /** Readies a statement that selects {@code *} for DDL that Sluice does not see. */

@@ -11,11 +11,13 @@ import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.connection.TypedFailures;
+import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.lease.Purpose;
+import dev.sluice.internal.sqltext.Redaction;
+import dev.sluice.internal.sqltext.Syntax;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -102,34 +104,73 @@ abstract class AbstractQueryable implements Queryable {
   @Override
   public final <K> K insert(
       String sql, String keyColumn, Class<K> type, @Nullable Object @Nullable ... args) {
-    Objects.requireNonNull(type, "type");
     return call(
         Purpose.CALL,
         sql,
-        (connection, deadline) ->
-            GeneratedKeys.insert(connection, deadline, sql, keyColumn, type, args));
+        (connection, deadline) -> {
+          GeneratedKeys<K> keys = GeneratedKeys.of(connection.dialect(), keyColumn, type);
+          return keys.insert(keys.prepare(connection, deadline, sql, args), false);
+        });
   }
 
   @Override
   public final long[] batch(String sql, Iterable<@Nullable Object[]> argRows) {
-    return call(
-        Purpose.CALL,
-        sql,
-        (connection, deadline) ->
-            connection.locked(
-                deadline,
-                session -> Batch.run(connection, session, deadline, sql, argRows.iterator())));
+    return runBatch(sql, connection -> new Batch.Input(sql, argRows.iterator()), dialect -> null)
+        .counts();
   }
 
   @Override
   public final long[] batchOf(String sql, Iterable<?> rows) {
+    return runBatch(
+            sql, connection -> Batch.named(connection, sql, rows.iterator()), dialect -> null)
+        .counts();
+  }
+
+  @Override
+  public final <K> List<K> batch(
+      String sql, String keyColumn, Class<K> type, Iterable<@Nullable Object[]> argRows) {
+    return runBatch(
+            sql,
+            connection -> new Batch.Input(sql, argRows.iterator()),
+            dialect -> GeneratedKeys.of(dialect, keyColumn, type))
+        .keys();
+  }
+
+  @Override
+  public final <K> List<K> batchOf(String sql, String keyColumn, Class<K> type, Iterable<?> rows) {
+    return runBatch(
+            sql,
+            connection -> Batch.named(connection, sql, rows.iterator()),
+            dialect -> GeneratedKeys.of(dialect, keyColumn, type))
+        .keys();
+  }
+
+  private <K> Batch<K> runBatch(
+      String sql,
+      Function<GuardedConnection, Batch.Input> input,
+      Function<Dialect, @Nullable GeneratedKeys<K>> keys) {
     return call(
         Purpose.CALL,
         sql,
         (connection, deadline) ->
             connection.locked(
                 deadline,
-                session -> Batch.runOf(connection, session, deadline, sql, rows.iterator())));
+                session ->
+                    Batch.run(
+                        connection,
+                        session,
+                        deadline,
+                        input.apply(connection),
+                        keys.apply(connection.dialect()))));
+  }
+
+  @Override
+  public final <T extends Record> T call(
+      String sql, Class<T> type, @Nullable Object @Nullable ... args) {
+    return call(
+        Purpose.CALL,
+        sql,
+        (connection, deadline) -> Procedures.call(connection, deadline, sql, type, args));
   }
 
   @Override
@@ -271,13 +312,17 @@ abstract class AbstractQueryable implements Queryable {
    */
   @Override
   public final Stmt prepare(String sql) {
-    call(
+    return call(
         Purpose.CALL,
         sql,
-        (connection, deadline) ->
-            Call.of(
-                connection, deadline, Arguments.sample(sql, connection.dialect().syntax()), null));
-    return new StmtHandle(this, sql);
+        (connection, deadline) -> {
+          Syntax syntax = connection.dialect().syntax();
+          // A procedure may need a statement with OUT parameters, which only call() prepares.
+          if (!Redaction.verbOf(sql, syntax).equals("call")) {
+            Call.of(connection, deadline, Arguments.sample(sql, syntax), null);
+          }
+          return new StmtHandle(this, sql);
+        });
   }
 
   /** Returns the same handle under other bounds. */

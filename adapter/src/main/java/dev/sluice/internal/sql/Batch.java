@@ -14,6 +14,7 @@ import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -23,32 +24,47 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one statement for many rows of arguments, so that all are stored or none. */
-final class Batch {
+final class Batch<K> {
   /** Rows sent at once, which with their bytes bounds the driver's memory. */
   private static final int CHUNK = 1000;
 
   private static final String SAVEPOINT = "sluice_batch";
 
   private final Call call;
-  private final Iterator<@Nullable Object[]> rows;
+
+  /** Null unless the caller wants each row's key, in place of its count. */
+  private final @Nullable GeneratedKeys<K> generated;
+
+  private final List<K> keys = new ArrayList<>();
   private final LongStream.Builder counts = LongStream.builder();
   private long sent;
 
   /** Names the rows that the last failure is about. */
   private String where = "";
 
-  private Batch(Call call, Iterator<@Nullable Object[]> rows) {
+  /** A batch's SQL as the driver gets it, and its rows of arguments in the order of the marks. */
+  record Input(String sql, Iterator<@Nullable Object[]> rows) {}
+
+  private Batch(Call call, @Nullable GeneratedKeys<K> generated) {
     this.call = call;
-    this.rows = rows;
+    this.generated = generated;
+  }
+
+  long[] counts() {
+    return counts.build().toArray();
+  }
+
+  List<K> keys() {
+    return keys;
   }
 
   /** Runs in the current transaction, or else in one of its own. The caller holds the lock. */
-  static long[] run(
+  static <K> Batch<K> run(
       GuardedConnection connection,
       Session session,
       Deadline deadline,
-      String sql,
-      Iterator<@Nullable Object[]> rows)
+      Input input,
+      @Nullable GeneratedKeys<K> generated)
       throws SQLException {
     TransactionState transaction = session.transaction();
     session.checkContext(SqlTraits.WRITE, deadline);
@@ -61,10 +77,14 @@ final class Batch {
     if (isOutside && !isRaw) {
       connection.begin(TxOptions.DEFAULT, deadline);
     }
-    Batch batch = new Batch(Call.of(connection, deadline, sql, null), rows);
+    Call call =
+        generated == null
+            ? Call.of(connection, deadline, input.sql, null)
+            : generated.prepare(connection, deadline, input.sql, null);
+    Batch<K> batch = new Batch<>(call, generated);
     try {
-      while (rows.hasNext()) {
-        batch.sendChunk();
+      while (input.rows.hasNext()) {
+        batch.sendChunk(input.rows);
       }
     } catch (SQLException | RuntimeException e) {
       // The database might commit the rows that got through.
@@ -81,17 +101,11 @@ final class Batch {
     if (isOutside && !isRaw) {
       connection.commitAndEnd(deadline);
     }
-    return batch.counts.build().toArray();
+    return batch;
   }
 
-  /** The same for records or maps. */
-  static long[] runOf(
-      GuardedConnection connection,
-      Session session,
-      Deadline deadline,
-      String sql,
-      Iterator<?> rows)
-      throws SQLException {
+  /** Returns the input for rows that are records or maps. */
+  static Input named(GuardedConnection connection, String sql, Iterator<?> rows) {
     Placeholders text = Placeholders.of(sql, connection.dialect().syntax());
     List<Placeholders.Place> names = text.named();
     PoolName pool = connection.lease().name();
@@ -115,7 +129,7 @@ final class Batch {
             return Fields.byName(new Object[] {row}, names, pool);
           }
         };
-    return run(connection, session, deadline, text.withoutNames(), values);
+    return new Input(text.withoutNames(), values);
   }
 
   /** A wrong guess would either store half of the batch, or commit the caller's transaction. */
@@ -134,7 +148,7 @@ final class Batch {
                     "25000"));
   }
 
-  private void sendChunk() throws SQLException {
+  private void sendChunk(Iterator<@Nullable Object[]> rows) throws SQLException {
     // Gathered first, since the caller's iterator may itself use the connection.
     List<@Nullable Object[]> chunk = new ArrayList<>();
     Snapshots snapshots = new Snapshots();
@@ -148,8 +162,31 @@ final class Batch {
       chunk.add(snapshots.of(row));
       bytes += MemoryLimits.sizeOf(row);
     }
-    for (int count : call.statement().run(call.deadline(), driver -> send(driver, chunk))) {
-      counts.add(count);
+    boolean canBatch = chunk.stream().allMatch(call.connection().dialect().values()::canBatch);
+    if (generated == null) {
+      for (int count :
+          call.statement().run(call.deadline(), driver -> send(driver, chunk, canBatch))) {
+        counts.add(count);
+      }
+    } else if (canBatch && generated.comeFromBatches()) {
+      @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+      record Sent(int[] counts, ResultSet keys) {}
+      Sent result =
+          call.statement()
+              .run(
+                  call.deadline(),
+                  driver -> new Sent(send(driver, chunk, true), driver.getGeneratedKeys()));
+      keys.addAll(generated.ofBatch(call, result.keys, result.counts));
+    } else {
+      // Other drivers give only a batch's last key, or count on from its first.
+      for (int row = 0; row < chunk.size(); row++) {
+        try {
+          keys.add(generated.insert(call.with(chunk.get(row)), true));
+        } catch (SQLException e) {
+          failedAt(row, chunk.size());
+          throw e;
+        }
+      }
     }
     sent += chunk.size();
   }
@@ -183,10 +220,10 @@ final class Batch {
                 sent + Math.max(0, index));
   }
 
-  private int[] send(PreparedStatement driver, List<@Nullable Object[]> chunk) throws SQLException {
+  private int[] send(PreparedStatement driver, List<@Nullable Object[]> chunk, boolean canBatch)
+      throws SQLException {
     Dialect dialect = call.connection().dialect();
-    int[] oneByOne =
-        chunk.stream().allMatch(dialect.values()::canBatch) ? null : new int[chunk.size()];
+    int[] oneByOne = canBatch ? null : new int[chunk.size()];
     int row = 0;
     try {
       for (; row < chunk.size(); row++) {

@@ -97,6 +97,11 @@ record Call(
     return new Call(connection, own, deadline, sql, values);
   }
 
+  /** Returns the same statement for another run, with values that are already converted. */
+  Call with(@Nullable Object[] values) {
+    return new Call(connection, statement, deadline, sql, values);
+  }
+
   PoolName pool() {
     return connection.lease().name();
   }

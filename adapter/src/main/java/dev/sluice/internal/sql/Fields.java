@@ -68,6 +68,10 @@ final class Fields {
     return values;
   }
 
+  static boolean has(@Nullable Object[] sources, String name, PoolName pool) {
+    return find(sources, name, pool) != ABSENT;
+  }
+
   private static @Nullable Object find(@Nullable Object[] sources, String name, PoolName pool) {
     Object found = ABSENT;
     for (Object source : sources) {

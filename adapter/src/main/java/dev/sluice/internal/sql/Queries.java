@@ -139,7 +139,7 @@ final class Queries {
           ? e
           : new TooManyRowsException(e.getMessage() + STORED + proviso(statement));
     } catch (Cursor.Mismatch e) {
-      if (statement.text().kind() == Kind.WRITE && statement.stored() != Stored.NO) {
+      if (!statement.text().kind().isRead() && statement.stored() != Stored.NO) {
         throw new DatabaseException(
             e.getMessage() + STORED + proviso(statement), e.sqlState(), e.getCause(), false);
       }

@@ -65,6 +65,21 @@ final class StmtHandle implements Stmt {
   }
 
   @Override
+  public <K> List<K> batch(String keyColumn, Class<K> type, Iterable<@Nullable Object[]> argRows) {
+    return source().batch(sql, keyColumn, type, argRows);
+  }
+
+  @Override
+  public <K> List<K> batchOf(String keyColumn, Class<K> type, Iterable<?> rows) {
+    return source().batchOf(sql, keyColumn, type, rows);
+  }
+
+  @Override
+  public <T extends Record> T call(Class<T> type, @Nullable Object @Nullable ... args) {
+    return source().call(sql, type, args);
+  }
+
+  @Override
   public <T> T queryOne(Class<T> type, @Nullable Object @Nullable ... args) {
     return source().queryOne(sql, type, args);
   }
