@@ -209,11 +209,9 @@ final class H2Dialect extends Dialect {
   @Override
   public @Nullable Failure failureOf(SQLException e) {
     return switch (e.getErrorCode()) {
-      case 23505 ->
-          Failure.named(
-              Reason.UNIQUE, e, "^[^\"]*\"(?:[^\".\\s]+\\.)?([^\".\\s]+?)(?:_INDEX_\\w+)? ON ");
-      case 23503, 23506 -> Failure.named(Reason.FOREIGN_KEY, e, "^[^\"]*\"([^\":]+):");
-      case 23513 -> Failure.named(Reason.CHECK, e, "^[^\"]*\"([^\":]+):");
+      case 23505 -> Failure.named(Reason.UNIQUE, e, ConstraintNames.H2_UNIQUE);
+      case 23503, 23506 -> Failure.named(Reason.FOREIGN_KEY, e, ConstraintNames.H2_OTHER);
+      case 23513 -> Failure.named(Reason.CHECK, e, ConstraintNames.H2_OTHER);
       case 40001 ->
           Failure.of(
               e.getCause() != null

@@ -179,9 +179,14 @@ abstract class MySqlFamily extends Dialect {
   @Override
   public @Nullable Failure failureOf(SQLException e) {
     return switch (e.getErrorCode()) {
-      case 1022, 1062, 1586 -> Failure.named(Reason.UNIQUE, e, ".* key '(?:[^'.]*\\.)?([^']*)'");
-      case 1216, 1217, 1451, 1452 -> Failure.named(Reason.FOREIGN_KEY, e, "CONSTRAINT `([^`]*)`");
-      case 3819, 4025 -> Failure.named(Reason.CHECK, e, "(?i)constraint [`']([^`']*)[`']");
+      case 1022, 1062, 1586 ->
+          Failure.named(
+              Reason.UNIQUE,
+              e,
+              isMariaDbServer ? ConstraintNames.MARIADB_UNIQUE : ConstraintNames.MYSQL_UNIQUE);
+      case 1216, 1217, 1451, 1452 ->
+          Failure.named(Reason.FOREIGN_KEY, e, ConstraintNames.MYSQL_FOREIGN_KEY);
+      case 3819, 4025 -> Failure.named(Reason.CHECK, e, ConstraintNames.MYSQL_CHECK);
       case 1364 -> Failure.of(Reason.OTHER_CONSTRAINT);
       case 1213 -> Failure.of(Reason.DEADLOCK);
       case RECORD_CHANGED -> Failure.of(Reason.SERIALIZATION);

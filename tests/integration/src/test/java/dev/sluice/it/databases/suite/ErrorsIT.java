@@ -22,6 +22,7 @@ import dev.sluice.DatabaseDeadlockException;
 import dev.sluice.ForeignKeyViolationException;
 import dev.sluice.Isolation;
 import dev.sluice.LockTimeoutException;
+import dev.sluice.Queryable;
 import dev.sluice.SerializationFailureException;
 import dev.sluice.Tx;
 import dev.sluice.TxOptions;
@@ -52,7 +53,11 @@ class ErrorsIT {
   }
 
   private static void assertBreaks(
-      Lab lab, Database db, Class<? extends ConstraintException> type, String name, Object... row) {
+      Lab lab,
+      Queryable db,
+      Class<? extends ConstraintException> type,
+      String name,
+      Object... row) {
     ConstraintException e = catchThrowableOfType(type, () -> db.exec(INSERT, row));
     assertThat(e.sql()).isEqualTo(INSERT);
     assertThat(e).hasMessageContaining(INSERT).hasCauseInstanceOf(SQLException.class);
@@ -73,6 +78,25 @@ class ErrorsIT {
         .isInstanceOf(ForeignKeyViolationException.class);
     assertThatThrownBy(() -> db.exec(INSERT, null, 1, "a", 1))
         .isExactlyInstanceOf(ConstraintException.class);
+  }
+
+  @On({MARIADB, MYSQL})
+  void aConstraintHasItsNameInEachLanguageOfTheServer(Lab lab) throws Exception {
+    constrained(lab).exec(INSERT, 1, 1, "it's 'secret'", 1);
+    String locales =
+        "cs_CZ da_DK de_DE el_GR en_US es_ES et_EE fr_FR hi_IN hu_HU it_IT ja_JP ko_KR nb_NO nl_NL pl_PL pt_BR ro_RO ru_RU sk_SK sr_RS sv_SE uk_UA zh_CN";
+    try (Conn conn = lab.open("driverProperties=dumpQueriesOnException=true").conn()) {
+      conn.exec("set sql_mode = 'ANSI_QUOTES'");
+      for (String locale : locales.split(" ", -1)) {
+        conn.exec("set lc_messages = ?", locale);
+        assertBreaks(
+            lab, conn, UniqueViolationException.class, "one_email", 2, 1, "it's 'secret'", 1);
+        assertBreaks(
+            lab, conn, ForeignKeyViolationException.class, "has_parent", 2, 7654321, "secret", 1);
+        assertBreaks(
+            lab, conn, CheckViolationException.class, "is_positive", 2, 1, "secret", -7654321);
+      }
+    }
   }
 
   @On

@@ -133,6 +133,7 @@ public class ProceduresIT {
 
   @On({POSTGRES, MARIADB, MYSQL})
   void eachKindOfValueComesBackAsItWentIn(Lab lab) throws Exception {
+    @SuppressWarnings("ArrayRecordComponent") // It is compared component by component.
     record All(
         boolean a,
         long b,
