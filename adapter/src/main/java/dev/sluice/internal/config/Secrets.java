@@ -44,7 +44,7 @@ public final class Secrets {
         .driverProperties()
         .forEach(
             (name, value) -> {
-              if (name.matches("(?i)" + SECRET_NAME) && !value.matches("(?i)true|false")) {
+              if (isSecret(name) && !value.matches("(?i)true|false")) {
                 values.add(value);
               }
             });
@@ -57,6 +57,11 @@ public final class Secrets {
     Pattern.compile("[&;]").splitAsStream(url.substring(address.length())).forEach(this::addLogin);
     values.removeIf(String::isBlank);
     values.sort(Comparator.comparingInt(String::length).reversed());
+  }
+
+  /** Returns whether a driver's property of this name may hold a secret. */
+  public static boolean isSecret(String name) {
+    return name.matches("(?i)" + SECRET_NAME);
   }
 
   /** Returns {@code url} without its {@code jdbc:}, its login and its parameters. */

@@ -2,13 +2,9 @@ package dev.sluice.internal.config;
 
 import dev.sluice.DatabaseException;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** The names of the settings, and what an admin meant by any other. */
 public final class SettingNames {
@@ -77,30 +73,17 @@ public final class SettingNames {
   }
 
   private static String advice(String name) {
-    String plain = name.replaceAll("[-_. ]", "").toLowerCase(Locale.ROOT);
+    String plain = Spelling.plain(name);
     for (Map.Entry<String, String> known : ELSEWHERE.entrySet()) {
       if (plain.matches(known.getValue())) {
         return "Use " + known.getKey() + ".";
       }
     }
-    String nearest = Collections.min(ALL, Comparator.comparingInt(own -> distance(plain, own)));
-    return distance(plain, nearest) <= Math.max(nearest.length() > 4 ? 2 : 1, nearest.length() / 3)
+    String nearest = Spelling.nearest(name, ALL);
+    return Spelling.distance(name, nearest)
+            <= Math.max(nearest.length() > 4 ? 2 : 1, nearest.length() / 3)
         ? "Did you mean " + nearest + "?"
         : "If it is the driver's, put it into driverProperties, as in driverProperties=%s=... The nearest of Sluice's own is %s."
             .formatted(name, nearest);
-  }
-
-  /** Counts the letters to add, drop or change. */
-  private static int distance(String typed, String own) {
-    int[] row = IntStream.rangeClosed(0, own.length()).toArray();
-    for (int i = 0; i < typed.length(); i++) {
-      int diagonal = row[0]++;
-      for (int j = 0; j < own.length(); j++) {
-        int change = diagonal + (typed.charAt(i) == Character.toLowerCase(own.charAt(j)) ? 0 : 1);
-        diagonal = row[j + 1];
-        row[j + 1] = Math.min(change, Math.min(row[j], row[j + 1]) + 1);
-      }
-    }
-    return row[own.length()];
   }
 }

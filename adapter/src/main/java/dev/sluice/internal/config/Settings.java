@@ -88,7 +88,7 @@ public record Settings(
         in.path("credentialsFile"),
         in.text("credentialsClass"),
         in.text("driverClass"),
-        in.pairs("driverProperties"),
+        PropertyList.parse(in.text("driverProperties")),
         in.flag("jta", true),
         in.flag("xa", false),
         in.text("xaDataSourceClass"),

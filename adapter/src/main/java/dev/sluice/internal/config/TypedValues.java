@@ -6,8 +6,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,10 +16,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads values as people type them into a console. An empty one is the default. */
-final class TypedValues {
+public final class TypedValues {
   private static final Set<String> TRUE = Set.of("true", "yes", "on", "1");
   private static final Set<String> FALSE = Set.of("false", "no", "off", "0");
-  private static final Pattern PAIR_SEPARATOR = Pattern.compile("(?<!\\\\);|\\R");
 
   private final Map<String, String> typed;
 
@@ -29,11 +26,11 @@ final class TypedValues {
     this.typed = typed;
   }
 
-  static boolean isTrue(String value) {
+  public static boolean isTrue(String value) {
     return TRUE.contains(value.strip().toLowerCase(Locale.ROOT));
   }
 
-  static boolean isFalse(String value) {
+  public static boolean isFalse(String value) {
     return FALSE.contains(value.strip().toLowerCase(Locale.ROOT));
   }
 
@@ -140,24 +137,6 @@ final class TypedValues {
         .filter(name -> !name.isEmpty())
         .distinct()
         .toList();
-  }
-
-  Map<String, String> pairs(String property) {
-    Map<String, String> pairs = new LinkedHashMap<>();
-    for (String pair : PAIR_SEPARATOR.split(text(property), -1)) {
-      int equals = pair.indexOf('=');
-      if (equals > 0 && !pair.substring(0, equals).isBlank()) {
-        pairs.put(
-            pair.substring(0, equals).strip(),
-            pair.substring(equals + 1).strip().replace("\\;", ";"));
-      } else if (!pair.isBlank()) {
-        // Not quoted: it may be the tail of a password with a semicolon in it.
-        throw new DatabaseException(
-            "Entry %d of the Sluice property %s is not name=value. Use a list such as ssl=true;ApplicationName=bank, and write a semicolon in a value as \\;."
-                .formatted(pairs.size() + 1, property));
-      }
-    }
-    return Collections.unmodifiableMap(pairs);
   }
 
   private static DatabaseException bad(String property, String value, String expected) {

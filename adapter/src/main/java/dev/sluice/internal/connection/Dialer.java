@@ -235,6 +235,10 @@ public final class Dialer {
     XAConnection xa = null;
     Connection connection = null;
     try {
+      boolean asksDriver =
+          !settings.driverProperties().isEmpty()
+              && (!settings.xa() || !product.xaDataSourceClass(url).isEmpty());
+      recipe.addDriverProperties(asksDriver ? driver(recipe, callers) : null);
       Class<?> driverClass;
       if (settings.xa()) {
         XADataSource source = xaDataSource(callers);
@@ -316,17 +320,16 @@ public final class Dialer {
       // It already names what to change.
       return "";
     }
-    if (!Failures.hasState(failure, "28")) {
+    // With 08004, PostgreSQL's driver says that it has no password, and Derby that it is wrong.
+    if (!Failures.hasState(failure, "28")
+        && !(Failures.hasState(failure, "08004")
+            && isPools
+            && !poolLogin.oddity(login).isEmpty())) {
       return " (check the url property, and that the database is running)";
     }
     if (!isPools) {
       return " (check the user and password that the caller or the container gave)";
     }
-    return " (check the %s%s)"
-        .formatted(
-            poolLogin.properties(),
-            login.password().equals(login.password().strip())
-                ? ""
-                : "; the password begins or ends with white space");
+    return " (check the %s%s)".formatted(poolLogin.properties(), poolLogin.oddity(login));
   }
 }

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the pool's own user and password, anew for each login. No failure tells a secret. */
 final class PoolLogin {
-  private static final Pattern LINE = Pattern.compile("(?i)(user(?:name)?|password)\\s*=\\s*(.*)");
+  private static final Pattern LINE = Pattern.compile("(?is)(user(?:name)?|password)\\s*=\\s*(.*)");
+
+  private static final String QUOTED = "(?s)[\"'`\\p{Pi}].*[\"'`\\p{Pf}]";
 
   private final Settings settings;
   private final DriverFinder finder;
@@ -49,6 +51,26 @@ final class PoolLogin {
     return "user and "
         + (settings.passwordFile() == null ? "password" : "passwordFile")
         + " properties";
+  }
+
+  /**
+   * Says what looks like a slip in a login that the database has refused, or returns the empty
+   * string. The login is sent as it stands, since each of these can also be meant.
+   */
+  String oddity(Credentials login) {
+    boolean isFromFile = settings.passwordFile() != null || settings.credentialsFile() != null;
+    String password = login.password();
+    if (login.user().matches(QUOTED) || password.matches(QUOTED)) {
+      return "; the user or password is in quotes, which count as part of it";
+    } else if (password.matches("(?s)[\\p{Z}\\p{C}].*|.*[\\p{Z}\\p{C}]")) {
+      return "; the password begins or ends with white space";
+    } else if (password.isEmpty()) {
+      return settings.passwordFile() != null ? "; the file is empty" : "; the password is empty";
+    } else if (isFromFile
+        && (login.user() + password).matches("(?is).*(\\p{Cc}|\\s#|password\\s*[=:]).*")) {
+      return "; a further line, a comment behind a value or a name before the password counts as part of the value";
+    }
+    return "";
   }
 
   boolean waitsForProvider() {

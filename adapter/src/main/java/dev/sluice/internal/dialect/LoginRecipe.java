@@ -4,9 +4,11 @@ import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.config.Settings;
+import dev.sluice.internal.config.TypedValues;
 import java.lang.reflect.Method;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
@@ -16,11 +18,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.sql.XAConnection;
 import javax.sql.XADataSource;
+import org.jspecify.annotations.Nullable;
 
 /** What one login tells its driver. */
 public final class LoginRecipe {
   private final Product product;
   private final Properties properties = new Properties();
+
+  /** The entries of {@code driverProperties}, which {@link #addDriverProperties} adds. */
+  private final Map<String, String> typed;
+
   private final long timeoutMillis;
   private final String poolName;
   private String url;
@@ -40,8 +47,8 @@ public final class LoginRecipe {
     this.url = isPools ? url : url.replaceAll("(?i)(?<=[?&])(user|password)=[^&]*&?", "");
     timeoutMillis = Math.min(Integer.MAX_VALUE - 999, (timeoutNanos + 999_999) / 1_000_000);
     poolName = settings.name().replaceAll("[^\\w.:/@-]", "_").replaceFirst("(?<=.{63}).+", "");
-    TlsSwitches.check(url, settings.driverProperties());
-    properties.putAll(settings.driverProperties());
+    HarmfulOptions.check(url, settings);
+    typed = settings.driverProperties();
     if (!login.user().isEmpty()) {
       properties.setProperty("user", login.user());
     }
@@ -52,6 +59,22 @@ public final class LoginRecipe {
       refuseLoginBeforeHost("A login before the host cannot give way to the caller's own.");
     }
     product.prepare(this);
+  }
+
+  /**
+   * Adds the admin's properties, which give way to the login, or throws if the driver would pass
+   * over one.
+   *
+   * @param driver null if there are none, or if only a data source is known, whose setters then
+   *     refuse a wrong name
+   */
+  public void addDriverProperties(@Nullable Driver driver) throws SQLException {
+    if (driver == null) {
+      TlsSwitches.check(url, typed);
+      typed.forEach(properties::putIfAbsent);
+    } else {
+      DriverProperties.fit(url, typed, driver).forEach(properties::putIfAbsent);
+    }
   }
 
   void refuseLoginBeforeHost(String why) throws SQLException {
@@ -92,13 +115,12 @@ public final class LoginRecipe {
 
   /** Returns whether the admin has written {@code word} anywhere for the driver. */
   boolean mentions(String word) {
-    return url.contains(word) || properties.values().toString().contains(word);
+    return url.contains(word) || typed.values().toString().contains(word);
   }
 
   /** Sets a property unless the admin has, and returns whether it did. */
   boolean offer(String name, Object value) {
-    if (url.matches("(?is).*[?&;]" + Pattern.quote(name) + "\\s*=.*")
-        || properties.stringPropertyNames().stream().anyMatch(name::equalsIgnoreCase)) {
+    if (url.matches("(?is).*[?&;]" + Pattern.quote(name) + "\\s*=.*") || typed.containsKey(name)) {
       return false;
     }
     properties.setProperty(name, value.toString());
@@ -148,7 +170,10 @@ public final class LoginRecipe {
             switch (setter.getParameterTypes()[0].getSimpleName()) {
               case "String" -> value;
               case "int", "Integer" -> Integer.valueOf(value);
-              case "boolean", "Boolean" -> Boolean.valueOf(value);
+              case "boolean", "Boolean" ->
+                  (TypedValues.isTrue(value) || TypedValues.isFalse(value))
+                      ? TypedValues.isTrue(value)
+                      : null;
               default -> null;
             };
         if (argument != null) {
@@ -165,7 +190,7 @@ public final class LoginRecipe {
       }
     }
     throw new SQLException(
-        "%s has no property %s. Check xaDataSourceClass and driverProperties."
+        "%s has no property %s that takes its value. Check xaDataSourceClass and driverProperties."
             .formatted(source.getClass().getName(), name),
         "08001");
   }

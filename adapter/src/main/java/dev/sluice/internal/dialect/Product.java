@@ -38,6 +38,11 @@ public class Product {
     this.factory = factory;
   }
 
+  /** Returns the start of a URL that names its driver, such as {@code jdbc:h2:}. */
+  static String schemeOf(String url) {
+    return url.substring(0, url.indexOf(':', "jdbc:".length()) + 1);
+  }
+
   boolean isBehind(DatabaseMetaData metaData) throws SQLException {
     return String.valueOf(metaData.getDatabaseProductName()).startsWith(name);
   }

@@ -1,41 +1,55 @@
 package dev.sluice.internal.dialect;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Each driver passes over another's way to ask for TLS, and would then log in without it. */
 final class TlsSwitches {
-  private static final Pattern ANY = Pattern.compile("(?i)ssl|sslmode|usessl|requiressl|encrypt");
-  private static final Pattern OFF = Pattern.compile("(?i)false|no|off|0|disabled?");
+  /** Finds a switch that is on, also behind a separator that is not the driver's. */
+  private static final Pattern ASKS =
+      Pattern.compile(
+          "(?i)(?:^|[?&;,|:\\s])(ssl|ssl[-_]?mode|usessl|requiressl|encrypt)\\s*=(?!\\s*(false|no|off|0|disabled?)\\b)");
 
-  /** The switch that a driver's manual gives, and all that the driver heeds. */
-  private record Switches(String usual, String heeded) {}
+  /**
+   * One driver's ways.
+   *
+   * @param usual the switch that its manual gives
+   * @param heeded matches each {@code name=value} that it takes for a word on TLS
+   * @param separator stands between the parameters of its URL
+   */
+  private record Switches(String usual, String heeded, String separator) {}
 
   private static final Map<String, Switches> BY_SCHEME =
       Map.of(
-          "jdbc:postgresql:", new Switches("sslmode", "ssl|sslmode"),
-          "jdbc:mariadb:", new Switches("sslMode", "(?i:sslMode)|useSsl|useSSL"),
-          "jdbc:mysql:", new Switches("sslMode", "sslMode|useSSL|requireSSL"),
-          "jdbc:sqlserver:", new Switches("encrypt", "(?i:encrypt)"));
+          "jdbc:postgresql:", new Switches("sslmode", "sslmode=.*|ssl(=(?i:true)?)?", "&"),
+          "jdbc:mariadb:", new Switches("sslMode", "(?i:sslMode)=.*|useS(sl|SL)(=(true|1)?)?", "&"),
+          "jdbc:mysql:", new Switches("sslMode", "\\s*(sslMode|useSSL|requireSSL)\\s*=.*", "&"),
+          "jdbc:sqlserver:", new Switches("encrypt", "(?i)\\s*encrypt\\s*=.*", ";"));
 
   private TlsSwitches() {}
 
-  /** Throws if the properties ask for TLS only in words that the URL's driver does not know. */
+  /**
+   * Throws if the URL or the properties ask for TLS only in words that the driver does not heed.
+   */
   static void check(String url, Map<String, String> properties) throws SQLException {
-    Switches own = BY_SCHEME.get(url.substring(0, url.indexOf(':', "jdbc:".length()) + 1));
-    if (own == null
-        || url.matches("(?s).*[?&;](" + own.heeded + ")=.*")
-        || properties.keySet().stream().anyMatch(name -> name.matches(own.heeded))) {
+    Switches own = BY_SCHEME.get(Product.schemeOf(url));
+    if (own == null) {
       return;
     }
-    for (Map.Entry<String, String> property : properties.entrySet()) {
-      if (ANY.matcher(property.getKey()).matches() && !OFF.matcher(property.getValue()).matches()) {
-        throw new SQLException(
-            "This driver would ignore the property %s in driverProperties. Use %s."
-                .formatted(property.getKey(), own.usual),
-            "0A000");
-      }
+    String parameters = url.replaceFirst("^[^?;]*", "");
+    List<String> entries =
+        new ArrayList<>(List.of(parameters.replaceFirst("^\\?", "").split(own.separator)));
+    properties.forEach((name, value) -> entries.add(name + "=" + value));
+    Matcher asks = ASKS.matcher(String.join("&", entries));
+    if (asks.find() && entries.stream().noneMatch(entry -> entry.matches(own.heeded))) {
+      throw new SQLException(
+          "This driver would ignore the property %s, as it stands in url or driverProperties. Use %s, in an entry of its own."
+              .formatted(asks.group(1), own.usual),
+          "0A000");
     }
   }
 }

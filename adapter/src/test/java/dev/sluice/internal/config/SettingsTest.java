@@ -76,6 +76,47 @@ class SettingsTest {
         .isEqualTo(Map.of("ssl", "true", "options", "-c a=b;c", "x", ""));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          sessionVariables | a=1,b='x'      | a=1,b='x'
+          options          | -c a=1 -c b=2  | -c a=1 -c b=2
+          initSql          | set a=1, b=2   | set a=1, b=2
+          currentSchema    | "Shop"         | "Shop"
+          currentSchema    | 'shop, public' | shop, public
+          ApplicationName  | "a, b=c"       | a, b=c
+          sslpassword      | a,b=c          | a,b=c
+          """)
+  void aDriverPropertyKeepsItsCommasAndLosesItsQuotes(String name, String typed, String value) {
+    assertThat(with("driverProperties", name + " = " + typed).driverProperties())
+        .isEqualTo(Map.of(name, value));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a=1,b=2",
+        "a=1, b = 2",
+        "a=1&b=2",
+        "a=1 b=2",
+        "a=1\tb=2",
+        "a=1:b=2",
+        "a=1|b=2",
+        "a=\"1\",b=\"2\"",
+        "\"a=1;b=2\"",
+        "?a=1",
+        "a=1;A=2",
+        "a: 1",
+        "password='x'"
+      })
+  void driverPropertiesThatCanBeReadInTwoWaysAreRefused(String typed) {
+    assertThatThrownBy(() -> with("driverProperties", typed))
+        .hasMessageContaining("of the Sluice property driverProperties");
+  }
+
   @Test
   void aBrokenDriverPropertyIsNotQuoted() {
     assertThatThrownBy(() -> with("driverProperties", "sslpassword=ab;cdsecret"))

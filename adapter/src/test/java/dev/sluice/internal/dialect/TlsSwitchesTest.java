@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsSwitchesTest {
   @ParameterizedTest
@@ -20,6 +21,22 @@ class TlsSwitchesTest {
     assertThatThrownBy(
             () -> TlsSwitches.check("jdbc:" + scheme + "://db/bank", Map.of(typed, "true")))
         .hasMessageContainingAll(typed, "Use " + own);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "postgresql://db/bank?sslMode=require",
+        "postgresql://db/bank?ssl=1",
+        "postgresql://db/bank?tcpKeepAlive=true,sslmode=require",
+        "postgresql://db/bank?tcpKeepAlive=true;sslmode=require",
+        "postgresql://db/bank?tcpKeepAlive=true&amp;sslmode=require",
+        "mariadb://db/bank?useSsl=TRUE",
+        "mysql://db/bank?ssl-mode=REQUIRED"
+      })
+  void oneInTheUrlThatTheDriverWouldMissIsRefused(String url) {
+    assertThatThrownBy(() -> TlsSwitches.check("jdbc:" + url, Map.of()))
+        .hasMessageContaining("would ignore");
   }
 
   @ParameterizedTest

@@ -14,8 +14,7 @@ public class TlsCases {
   static final Pool AS_ADVISED =
       postgres("tls_advised").with("driverProperties", "sslmode=verify-full");
 
-  static final Pool OTHER_DRIVERS =
-      postgres("tls_other").with("driverProperties", "sslMode=verify-full");
+  static final Pool OTHER_DRIVERS = postgres("tls_other").with("driverProperties", "useSSL=true");
 
   private static Pool postgres(String name) {
     return Pool.of(name, Layout.server(Engine.POSTGRES).url())
