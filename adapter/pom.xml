@@ -94,6 +94,22 @@
               <sourceRoot>${project.build.directory}/generated-sources/jdbc</sourceRoot>
             </configuration>
           </execution>
+          <execution>
+            <id>generate-setters</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>${project.basedir}/src/build/java/GenerateSetters.java</argument>
+                <argument>${project.basedir}/src/main/java/dev/sluice/internal/config/Setting.java</argument>
+                <argument>${project.build.directory}/generated-sources/settings</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/settings</sourceRoot>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

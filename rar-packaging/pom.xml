@@ -31,8 +31,32 @@
     <finalName>sluice</finalName>
     <plugins>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-descriptor</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>${project.basedir}/src/build/java/GenerateDescriptor.java</argument>
+                <argument>${project.basedir}/src/build/ra.xml</argument>
+                <argument>${project.build.directory}/ra.xml</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-rar-plugin</artifactId>
         <configuration>
+          <raXmlFile>${project.build.directory}/ra.xml</raXmlFile>
           <includeJar>false</includeJar>
           <archive>
             <manifestEntries>

@@ -4,7 +4,7 @@ import static dev.sluice.ra.FakeServer.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.internal.config.SettingNames;
+import dev.sluice.internal.config.Setting;
 import dev.sluice.ra.SluiceManagedConnectionFactory;
 import jakarta.resource.ResourceException;
 import java.lang.management.ManagementFactory;
@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +117,6 @@ class StandaloneTest {
         .extracting(Method::getName)
         .filteredOn(name -> name.matches("set(?!LogWriter|ResourceAdapter).*"))
         .map(name -> Character.toLowerCase(name.charAt(3)) + name.substring(4))
-        .containsAll(SettingNames.ALL);
+        .containsAll(Stream.of(Setting.values()).map(Setting::toString).toList());
   }
 }

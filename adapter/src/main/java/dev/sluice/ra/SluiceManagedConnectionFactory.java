@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One of the server's pools. All of Sluice's state for that pool hangs on this object. */
 @SuppressWarnings("ReferenceEquality") // Two pools may have equal properties.
-public final class SluiceManagedConnectionFactory extends TlsProperties
+public final class SluiceManagedConnectionFactory extends PoolSetters
     implements ManagedConnectionFactory,
         ResourceAdapterAssociation,
         TransactionSupport,

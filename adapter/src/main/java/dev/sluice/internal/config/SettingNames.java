@@ -5,21 +5,12 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The names of the settings, and what an admin meant by any other. */
 public final class SettingNames {
-  /** As {@code ra.xml} spells them. */
-  public static final List<String> ALL =
-      List.of(
-          """
-          url user password passwordFile credentialsFile credentialsClass driverClass \
-          driverProperties jta xa xaDataSourceClass name maxOpenConns maxWait maxIdleConns \
-          minIdleConns connMaxIdleTime connMaxLifetime connectTimeout validateAfterIdle \
-          keepAliveTime statementTimeout slowStatementTime initSql sessionReset \
-          statementCacheSize deadlockTimeout leakWarningTime recoveryWait shareDatabaseLimit \
-          deadHostTimeout replicas allowUnrecoverableXa\
-          """
-              .split(" "));
+  private static final List<String> ALL =
+      Stream.of(Setting.values()).map(Setting::toString).toList();
 
   /** What other pools and the drivers' data sources call the same things. */
   private static final Map<String, String> ELSEWHERE =

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The properties of one pool. {@code ra.xml} describes each; a zero duration is no limit. */
+/** The properties of one pool. {@link Setting} describes each, and a zero duration is no limit. */
 public record Settings(
     String url,
     String user,
@@ -40,7 +40,7 @@ public record Settings(
     Duration recoveryWait) {
 
   /** The default of {@code maxIdleConns}, as in Go. */
-  public static final int MAX_IDLE = 2;
+  public static final int MAX_IDLE = Integer.parseInt(Setting.MAX_IDLE_CONNS.defaultValue());
 
   /** What a pool does for its operator, each off at 0. */
   public record Upkeep(
@@ -73,52 +73,52 @@ public record Settings(
    */
   public static Settings parse(Map<String, String> typed) {
     TypedValues in = new TypedValues(typed);
-    String url = in.url("url");
-    String name = in.text("name");
-    if (!in.flag("jta", true) && in.flag("xa", false)) {
+    String url = in.url(Setting.URL);
+    String name = in.text(Setting.NAME);
+    if (!in.flag(Setting.JTA) && in.flag(Setting.XA)) {
       throw new DatabaseException(
           "The Sluice properties jta=false and xa=true contradict each other. Remove one.");
     }
-    in.atMostOneOf("passwordFile", "credentialsFile", "credentialsClass");
+    in.atMostOneOf(Setting.PASSWORD_FILE, Setting.CREDENTIALS_FILE, Setting.CREDENTIALS_CLASS);
     return new Settings(
         url,
-        in.text("user"),
+        in.text(Setting.USER),
         typed.getOrDefault("password", ""),
-        in.path("passwordFile"),
-        in.path("credentialsFile"),
-        in.text("credentialsClass"),
-        in.text("driverClass"),
-        PropertyList.parse(in.text("driverProperties")),
-        in.flag("jta", true),
-        in.flag("xa", false),
-        in.text("xaDataSourceClass"),
-        in.flag("allowUnrecoverableXa", false),
+        in.path(Setting.PASSWORD_FILE),
+        in.path(Setting.CREDENTIALS_FILE),
+        in.text(Setting.CREDENTIALS_CLASS),
+        in.text(Setting.DRIVER_CLASS),
+        PropertyList.parse(in.text(Setting.DRIVER_PROPERTIES)),
+        in.flag(Setting.JTA),
+        in.flag(Setting.XA),
+        in.text(Setting.XA_DATA_SOURCE_CLASS),
+        in.flag(Setting.ALLOW_UNRECOVERABLE_XA),
         name.isEmpty() ? Secrets.label(url) : name,
         new Limits(
-            in.countOrAuto("maxOpenConns", 0),
-            in.countOrAuto("maxIdleConns", MAX_IDLE),
-            in.duration("connMaxIdleTime", Duration.ZERO),
-            in.duration("connMaxLifetime", Duration.ZERO)),
-        in.isAuto("maxOpenConns"),
-        in.isAuto("maxIdleConns"),
+            in.countOrAuto(Setting.MAX_OPEN_CONNS),
+            in.countOrAuto(Setting.MAX_IDLE_CONNS),
+            in.duration(Setting.CONN_MAX_IDLE_TIME),
+            in.duration(Setting.CONN_MAX_LIFETIME)),
+        in.isAuto(Setting.MAX_OPEN_CONNS),
+        in.isAuto(Setting.MAX_IDLE_CONNS),
         new Upkeep(
-            in.count("minIdleConns", 0),
-            in.duration("keepAliveTime", Duration.ZERO),
-            in.duration("statementTimeout", Duration.ZERO),
-            in.duration("slowStatementTime", Duration.ZERO)),
+            in.count(Setting.MIN_IDLE_CONNS),
+            in.duration(Setting.KEEP_ALIVE_TIME),
+            in.duration(Setting.STATEMENT_TIMEOUT),
+            in.duration(Setting.SLOW_STATEMENT_TIME)),
         new Cluster(
-            in.flag("shareDatabaseLimit", false),
-            in.duration("deadHostTimeout", Duration.ZERO),
-            in.names("replicas")),
-        in.duration("maxWait", Duration.ofSeconds(60)),
-        in.duration("connectTimeout", Duration.ofSeconds(10)),
-        in.duration("validateAfterIdle", Duration.ofMillis(500)),
-        in.text("initSql"),
-        in.choice("sessionReset", SessionReset.AUTO),
-        in.count("statementCacheSize", 64),
-        in.duration("deadlockTimeout", Duration.ofSeconds(1)),
-        in.duration("leakWarningTime", Duration.ZERO),
-        in.duration("recoveryWait", Duration.ZERO));
+            in.flag(Setting.SHARE_DATABASE_LIMIT),
+            in.duration(Setting.DEAD_HOST_TIMEOUT),
+            in.names(Setting.REPLICAS)),
+        in.duration(Setting.MAX_WAIT),
+        in.duration(Setting.CONNECT_TIMEOUT),
+        in.duration(Setting.VALIDATE_AFTER_IDLE),
+        in.text(Setting.INIT_SQL),
+        in.choice(Setting.SESSION_RESET, SessionReset.class),
+        in.count(Setting.STATEMENT_CACHE_SIZE),
+        in.duration(Setting.DEADLOCK_TIMEOUT),
+        in.duration(Setting.LEAK_WARNING_TIME),
+        in.duration(Setting.RECOVERY_WAIT));
   }
 
   /** Returns whether {@code value} says no more than leaving the property out would. */

@@ -34,12 +34,14 @@ public final class TypedValues {
     return FALSE.contains(value.strip().toLowerCase(Locale.ROOT));
   }
 
-  String text(String property) {
-    return typed.getOrDefault(property, "").strip();
+  String text(Setting property) {
+    String value = typed.getOrDefault(property.toString(), "").strip();
+    return value.isEmpty() ? property.defaultValue() : value;
   }
 
-  void atMostOneOf(String... properties) {
-    List<String> set = Stream.of(properties).filter(each -> !text(each).isEmpty()).toList();
+  void atMostOneOf(Setting... properties) {
+    List<String> set =
+        Stream.of(properties).filter(each -> !text(each).isEmpty()).map(Setting::toString).toList();
     if (set.size() > 1) {
       throw new DatabaseException(
           "The Sluice properties "
@@ -48,7 +50,7 @@ public final class TypedValues {
     }
   }
 
-  String url(String property) {
+  String url(Setting property) {
     String url = text(property);
     Matcher scheme = Pattern.compile("(?i)jdbc:(?:(?:postgresql|mariadb|mysql|h2):)?").matcher(url);
     if (!scheme.lookingAt()) {
@@ -57,45 +59,37 @@ public final class TypedValues {
     return scheme.group().toLowerCase(Locale.ROOT) + url.substring(scheme.end());
   }
 
-  boolean flag(String property, boolean fallback) {
+  boolean flag(Setting property) {
     String value = text(property);
-    if (value.isEmpty()) {
-      return fallback;
-    } else if (!isTrue(value) && !isFalse(value)) {
+    if (!isTrue(value) && !isFalse(value)) {
       throw bad(property, value, "true or false");
     }
     return isTrue(value);
   }
 
-  boolean isAuto(String property) {
+  boolean isAuto(Setting property) {
     return text(property).equalsIgnoreCase("auto");
   }
 
-  /** Returns {@code fallback} for {@code auto}. */
-  int countOrAuto(String property, int fallback) {
-    return isAuto(property) ? fallback : count(property, fallback, ", or to auto");
+  /** Returns the default for {@code auto}. */
+  int countOrAuto(Setting property) {
+    return count(
+        property, isAuto(property) ? property.defaultValue() : text(property), ", or to auto");
   }
 
-  int count(String property, int fallback) {
-    return count(property, fallback, "");
+  int count(Setting property) {
+    return count(property, text(property), "");
   }
 
-  private int count(String property, int fallback, String or) {
-    String value = text(property);
-    if (value.isEmpty()) {
-      return fallback;
-    }
+  private static int count(Setting property, String value, String or) {
     if (!value.matches("\\+?\\d{1,9}")) {
       throw bad(property, value, "a whole number from 0 up, such as 10" + or);
     }
     return Integer.parseInt(value);
   }
 
-  Duration duration(String property, Duration fallback) {
+  Duration duration(Setting property) {
     String value = text(property);
-    if (value.isEmpty()) {
-      return fallback;
-    }
     return Durations.parse(value)
         .orElseThrow(
             () ->
@@ -105,12 +99,9 @@ public final class TypedValues {
                     "a duration with a unit, such as 500ms, 30s, 5m or 1h30m, or 0"));
   }
 
-  <E extends Enum<E>> E choice(String property, E fallback) {
+  <E extends Enum<E>> E choice(Setting property, Class<E> type) {
     String value = text(property);
-    if (value.isEmpty()) {
-      return fallback;
-    }
-    E[] choices = fallback.getDeclaringClass().getEnumConstants();
+    E[] choices = type.getEnumConstants();
     for (E choice : choices) {
       if (choice.name().equalsIgnoreCase(value)) {
         return choice;
@@ -119,7 +110,7 @@ public final class TypedValues {
     throw bad(property, value, "one of " + Arrays.toString(choices).toLowerCase(Locale.ROOT));
   }
 
-  @Nullable Path path(String property) {
+  @Nullable Path path(Setting property) {
     String value = text(property);
     try {
       return value.isEmpty() ? null : Path.of(value);
@@ -129,7 +120,7 @@ public final class TypedValues {
   }
 
   /** Reads a list. A URL in it may have commas of its own. */
-  List<String> names(String property) {
+  List<String> names(Setting property) {
     String value = text(property);
     return Pattern.compile(value.startsWith("jdbc:") ? ",\\s*(?=jdbc:|$)" : ",")
         .splitAsStream(value)
@@ -139,7 +130,7 @@ public final class TypedValues {
         .toList();
   }
 
-  private static DatabaseException bad(String property, String value, String expected) {
+  private static DatabaseException bad(Setting property, String value, String expected) {
     return new DatabaseException(
         "The Sluice property %s is %s. Set it to %s."
             .formatted(property, value.isEmpty() ? "empty" : '"' + value + '"', expected));

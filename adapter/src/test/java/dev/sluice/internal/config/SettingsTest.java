@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.DatabaseException;
-import dev.sluice.ra.PoolProperties;
-import java.beans.Introspector;
-import java.beans.PropertyDescriptor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,8 +12,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -180,20 +175,12 @@ class SettingsTest {
   }
 
   @Test
-  void theDescriptorHasEachPropertyWithTheDefaultThatTheCodeUses() throws Exception {
-    String descriptor = Files.readString(Path.of("../rar-packaging/src/main/rar/META-INF/ra.xml"));
-    Map<String, String> defaults = new HashMap<>();
-    Pattern.compile(
-            "</description>\\s*<config-property-name>(\\w+)<.*\\s*<config-property-type>.*(?:\\s*<config-property-value>(.*)<)?")
-        .matcher(descriptor)
-        .results()
-        .forEach(
-            found -> defaults.put(found.group(1), Objects.requireNonNullElse(found.group(2), "")));
-    assertThat(
-            Introspector.getBeanInfo(PoolProperties.class, Object.class).getPropertyDescriptors())
-        .extracting(PropertyDescriptor::getName)
-        .containsExactlyInAnyOrderElementsOf(defaults.keySet());
-    defaults.put("url", "jdbc:h2:mem:a");
-    assertThat(Settings.parse(defaults)).isEqualTo(with("user", ""));
+  void theManualHasEachSettingWithItsDefault() throws IOException {
+    String manual = Files.readString(Path.of("../docs/settings.md"));
+    for (Setting setting : Setting.values()) {
+      String fallback =
+          setting.defaultValue().isEmpty() ? "[^`]" : " `" + setting.defaultValue() + "`";
+      assertThat(manual).containsPattern("(?m)^\\|[^|]*`" + setting + "`[^|]*\\|" + fallback);
+    }
   }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** A pool's property is applied or refused, on the servers that would pass over a strange name. */
 public class PropertyNameChecks extends PoolChecks {
-  /** Each has a default in ra.xml, which a server may set before or after it. */
+  /** A server may set the empty value of ra.xml before or after each of these. */
   static final Pool SHOUTED = spelled("shouted", name -> name.toUpperCase(Locale.ROOT));
 
   static final Pool WHISPERED = spelled("whispered", name -> name.toLowerCase(Locale.ROOT));

@@ -28,6 +28,10 @@ class ConsoleIT extends OnPayaraServer {
           POOL,
           4,
           Map.of("url", database.url(), "user", RemoteH2.USER, "password", "mistyped-secret"));
+      // A default that the console copied would stay when a later version has a better one.
+      assertThat(domain.asadmin("get resources.connector-connection-pool." + POOL + ".property.*"))
+          .contains("property.url=")
+          .doesNotContain("maxWait", "maxIdleConns");
       console.createResource("jdbc/bank", POOL);
       assertThat(console.ping(POOL))
           .contains("Wrong user name or password")
