@@ -15,7 +15,8 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>The name is looked up at each injection, which throws a {@link dev.sluice.DatabaseException}
- * if it is no Sluice pool's.
+ * if it is no Sluice pool's. Where the server shows that beforehand, the deployment fails instead,
+ * unless the pool is injected as an {@code Instance}.
  */
 @Qualifier
 @Documented

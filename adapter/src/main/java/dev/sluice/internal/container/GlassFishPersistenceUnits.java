@@ -8,7 +8,6 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.Database;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Proxy;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -112,46 +111,25 @@ final class GlassFishPersistenceUnits {
 
   /** Returns the definition of each of Sluice's pools that a persistence unit names. */
   private Collection<Object> poolsOfUnits(Object application) {
-    List<Object> parts = new ArrayList<>(List.of(application));
-    parts.addAll(all(application, "getBundleDescriptors"));
-    addParts(
-        parts,
-        "org.glassfish.deployment.common.RootDeploymentDescriptor",
-        "getExtensionsDescriptors");
-    addParts(parts, "com.sun.enterprise.deployment.BundleDescriptor", "getManagedBeans");
-    addParts(parts, "com.sun.enterprise.deployment.EjbBundleDescriptor", "getEjbs");
+    ApplicationDescriptors parts = new ApplicationDescriptors(runtime, application);
     Set<Object> named = new HashSet<>();
-    for (Object file : only(parts, "com.sun.enterprise.deployment.PersistenceUnitsDescriptor")) {
-      for (Object unit : all(file, "getPersistenceUnitDescriptors")) {
-        named.add(String.valueOf(call(unit, "getJtaDataSource")));
-        named.add(String.valueOf(call(unit, "getNonJtaDataSource")));
-      }
+    for (Object unit :
+        parts.from(
+            "com.sun.enterprise.deployment.PersistenceUnitsDescriptor",
+            "getPersistenceUnitDescriptors")) {
+      named.add(String.valueOf(call(unit, "getJtaDataSource")));
+      named.add(String.valueOf(call(unit, "getNonJtaDataSource")));
     }
-    Object kind = field(type("org.glassfish.deployment.common.JavaEEResourceType"), "CFD");
     Map<String, Object> pools = new HashMap<>();
-    for (Object part : only(parts, "com.sun.enterprise.deployment.JndiNameEnvironment")) {
-      for (Object pool : all(part, "getResourceDescriptors", kind)) {
-        String name = get(pool, "getName").toString();
-        if (name.startsWith("java:app/")
-            && named.contains(name)
-            && Database.class.getName().equals(call(pool, "getInterfaceName"))) {
-          pools.putIfAbsent(name, pool);
-        }
+    for (Object pool : parts.connectionFactories()) {
+      String name = get(pool, "getName").toString();
+      if (name.startsWith("java:app/")
+          && named.contains(name)
+          && Database.class.getName().equals(call(pool, "getInterfaceName"))) {
+        pools.putIfAbsent(name, pool);
       }
     }
     return pools.values();
-  }
-
-  private void addParts(List<Object> parts, String ofType, String getter) {
-    only(parts, ofType).forEach(part -> parts.addAll(all(part, getter)));
-  }
-
-  private List<Object> only(List<Object> parts, String type) {
-    return parts.stream().filter(type(type)::isInstance).toList();
-  }
-
-  private static Collection<?> all(Object target, String getter, Object... arguments) {
-    return call(target, getter, arguments) instanceof Collection<?> all ? all : List.of();
   }
 
   /** The server keeps a name that is bound, and undeploys its pool with the application. */
