@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -45,9 +46,7 @@ public final class Arg {
   /** Returns a value that later changes to {@code element} do not reach. */
   @SuppressWarnings("JavaUtilDate") // Callers bring java.sql's dates.
   private static @Nullable Object fixed(@Nullable Object element) {
-    if (element instanceof Enum<?> constant) {
-      return constant.name();
-    } else if (element instanceof byte[] bytes) {
+    if (element instanceof byte[] bytes) {
       return bytes.clone();
     } else if (element instanceof java.util.Date date) {
       return date.clone();
@@ -75,12 +74,26 @@ public final class Arg {
     return elements == null ? OptionalInt.of(jdbcType) : OptionalInt.empty();
   }
 
+  /** Returns the database's name for the type of an array's elements, and "" for a NULL. */
+  public String elementType() {
+    return elementType;
+  }
+
+  /** Returns an array's elements, and none for a NULL. */
+  public List<@Nullable Object> elements() {
+    return elements == null ? List.of() : Arrays.stream(elements).map(Arg::fixed).toList();
+  }
+
   /** Binds this argument to a parameter, counted from 1, of a plain JDBC statement. */
   public void bind(PreparedStatement statement, int index) throws SQLException {
     if (elements == null) {
       statement.setNull(index, jdbcType);
     } else {
-      statement.setArray(index, statement.getConnection().createArrayOf(elementType, elements));
+      Object[] values =
+          Arrays.stream(elements)
+              .map(each -> each instanceof Enum<?> constant ? constant.name() : each)
+              .toArray();
+      statement.setArray(index, statement.getConnection().createArrayOf(elementType, values));
     }
   }
 }

@@ -15,12 +15,15 @@ public final class Converter<T, S> {
   private final Class<S> storedType;
   private final Function<? super S, ? extends T> read;
   private final Function<? super T, ? extends S> write;
+  private final boolean isJson;
 
   private Converter(
       Class<T> type,
       Class<S> storedType,
       Function<? super S, ? extends T> read,
-      Function<? super T, ? extends S> write) {
+      Function<? super T, ? extends S> write,
+      boolean isJson) {
+    this.isJson = isJson;
     this.type = Objects.requireNonNull(type, "type");
     this.storedType = Objects.requireNonNull(storedType, "storedType");
     this.read = Objects.requireNonNull(read, "read");
@@ -33,7 +36,20 @@ public final class Converter<T, S> {
       Class<S> storedType,
       Function<? super S, ? extends T> read,
       Function<? super T, ? extends S> write) {
-    return new Converter<>(type, storedType, read, write);
+    return new Converter<>(type, storedType, read, write, false);
+  }
+
+  /**
+   * Returns one that stores {@code type} as JSON, through JSON-B. A list of such values is a JSON
+   * array. PostgreSQL and H2 need none for a record, list or map in a JSON column.
+   */
+  public static <T> Converter<T, T> json(Class<T> type) {
+    return new Converter<>(type, type, Function.identity(), Function.identity(), true);
+  }
+
+  /** Returns whether this is one from {@link #json}, whose functions change nothing. */
+  public boolean isJson() {
+    return isJson;
   }
 
   /** Returns the application's type. Arguments of its subtypes are converted too. */

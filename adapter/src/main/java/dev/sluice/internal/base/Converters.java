@@ -48,6 +48,16 @@ public final class Converters {
     return exact;
   }
 
+  /** Returns whether a converter says that {@code value} is stored as JSON. */
+  public boolean isJson(Object value) {
+    Converter<?, ?> converter = toWrite(value);
+    return converter != null && converter.isJson();
+  }
+
+  public boolean hasJson() {
+    return byType.values().stream().anyMatch(Converter::isJson);
+  }
+
   /** Returns what is stored for an argument. */
   public @Nullable Object stored(@Nullable Object argument) {
     Object value = argument instanceof Optional<?> optional ? optional.orElse(null) : argument;

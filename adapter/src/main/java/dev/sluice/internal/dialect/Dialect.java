@@ -49,7 +49,7 @@ public class Dialect {
   static final String DDL = "(create|alter|drop|rename|truncate|comment|grant|revoke) ";
 
   final Connection connection;
-  private final ValueMapping standardValues = new CautiousValues();
+  private final ValueMapping standardValues;
   private final ResultRules standardResults = new ResultRules();
   private Syntax syntax;
   private boolean hasNetworkTimeout = true;
@@ -68,6 +68,7 @@ public class Dialect {
 
   Dialect(Connection connection, Syntax syntax) {
     this.connection = connection;
+    standardValues = new CautiousValues(connection);
     this.syntax = syntax;
   }
 

@@ -95,7 +95,7 @@ abstract class MySqlFamily extends Dialect {
   MySqlFamily(Connection connection, ZoneCache zones, String setUp) throws SQLException {
     super(connection, SYNTAX);
     isMariaDbServer = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-    values = new MySqlValues(this::strings, zones);
+    values = new MySqlValues(this::strings, zones, connection);
     if (!setUp.isEmpty()) {
       execute(setUp);
     }

@@ -16,6 +16,7 @@ import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.lease.Purpose;
 import dev.sluice.internal.sqltext.Redaction;
 import dev.sluice.internal.sqltext.Syntax;
+import dev.sluice.internal.values.Mappers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

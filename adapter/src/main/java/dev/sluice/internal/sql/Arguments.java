@@ -3,16 +3,14 @@ package dev.sluice.internal.sql;
 import dev.sluice.DatabaseException;
 import dev.sluice.internal.base.Converters;
 import dev.sluice.internal.base.PoolName;
-import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.Placeholders.Item;
 import dev.sluice.internal.sqltext.Placeholders.Place;
 import dev.sluice.internal.sqltext.SqlRewrite;
 import dev.sluice.internal.sqltext.Syntax;
+import dev.sluice.internal.values.Lists;
+import dev.sluice.internal.values.Normalizer;
 import dev.sluice.internal.values.ValueMapping;
-import java.lang.reflect.Array;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +72,11 @@ record Arguments(String sql, @Nullable Object[] values) {
     return new Arguments(sql, convert(given, converters));
   }
 
+  /** Returns the values as the database takes them, and refuses one that it has no type for. */
+  @Nullable Object[] normalized(ValueMapping mapping, Converters converters, PoolName pool) {
+    return new Normalizer(mapping, converters).all(values, pool);
+  }
+
   private static boolean converts(Converters converters, @Nullable Object value) {
     return value != null && converters.toWrite(value) != null;
   }
@@ -114,16 +116,10 @@ record Arguments(String sql, @Nullable Object[] values) {
         || (value != null && value.getClass().isArray() && !(value instanceof byte[]));
   }
 
-  private static Collection<?> asCollection(Object list) {
-    return list instanceof Collection<?> elements
-        ? elements
-        : IntStream.range(0, Array.getLength(list)).mapToObj(at -> Array.get(list, at)).toList();
-  }
-
   /** Returns what is stored for each element of an IN list, with an array for a tuple. */
   private static List<@Nullable Object> elements(
       Object list, Converters converters, PoolName pool) {
-    Collection<?> given = asCollection(list);
+    Collection<?> given = Lists.asCollection(list);
     List<@Nullable Object> elements = new ArrayList<>();
     int count = 0;
     for (Object element : given) {
@@ -132,7 +128,7 @@ record Arguments(String sql, @Nullable Object[] values) {
           stored instanceof Record components
               ? Fields.inOrder(components)
               : stored != null && isList(stored) && !(stored instanceof Set)
-                  ? asCollection(stored).toArray()
+                  ? Lists.asCollection(stored).toArray()
                   : new Object[0];
       for (int i = 0; i < tuple.length; i++) {
         tuple[i] = single(converters.stored(tuple[i]), pool);
@@ -198,16 +194,5 @@ record Arguments(String sql, @Nullable Object[] values) {
       }
     }
     return rewrite.sql();
-  }
-
-  static void bind(Dialect dialect, PreparedStatement statement, @Nullable Object[] values)
-      throws SQLException {
-    ValueMapping mapping = dialect.values();
-    mapping.readyZone();
-    mapping.checkCount(statement, values.length);
-    for (int i = 0; i < values.length; i++) {
-      mapping.bind(statement, i + 1, values[i]);
-    }
-    mapping.bound(statement);
   }
 }

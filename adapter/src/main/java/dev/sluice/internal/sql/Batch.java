@@ -12,6 +12,7 @@ import dev.sluice.internal.lease.Session;
 import dev.sluice.internal.lease.TransactionState;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.SqlTraits;
+import dev.sluice.internal.values.Snapshots;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -160,7 +161,7 @@ final class Batch<K> {
         && rows.hasNext()) {
       @Nullable Object[] row = converted(rows.next());
       chunk.add(snapshots.of(row));
-      bytes += MemoryLimits.sizeOf(row);
+      bytes += Snapshots.sizeOf(row);
     }
     boolean canBatch = chunk.stream().allMatch(call.connection().dialect().values()::canBatch);
     if (generated == null) {
@@ -205,7 +206,8 @@ final class Batch<K> {
           call.pool(),
           "a batch runs the same SQL for each row, so a row cannot fill an IN list or :names. Use exec for a list, and batchOf for names.");
     }
-    return arguments.values();
+    return arguments.normalized(
+        connection.dialect().values(), connection.bounds().converters(), call.pool());
   }
 
   /** Notes a failure of the chunk's row at {@code index}, or of any of its rows if that is -1. */
@@ -229,7 +231,7 @@ final class Batch<K> {
       for (; row < chunk.size(); row++) {
         // Else a short row would silently take the rest of its values from the row before.
         driver.clearParameters();
-        Arguments.bind(dialect, driver, chunk.get(row));
+        dialect.values().bind(driver, call.sql(), chunk.get(row));
         if (oneByOne == null) {
           driver.addBatch();
         } else {

@@ -76,6 +76,11 @@ record Call(
             connection.dialect().syntax(),
             connection.bounds().converters(),
             connection.lease().name());
+    @Nullable Object[] values =
+        arguments.normalized(
+            connection.dialect().values(),
+            connection.bounds().converters(),
+            connection.lease().name());
     GuardedPreparedStatement statement =
         connection.prepare(deadline, arguments.sql(), variant, preparer);
     if (statement.text().has(Trait.SEVERAL)
@@ -87,7 +92,7 @@ record Call(
               "this driver would run only the first of these statements. Send one at a time.",
               "0A000");
     }
-    return new Call(connection, statement, deadline, sql, arguments.values());
+    return new Call(connection, statement, deadline, sql, values);
   }
 
   /** Prepares one of its several statements. */
@@ -125,7 +130,7 @@ record Call(
     return statement.run(
         deadline,
         driver -> {
-          Arguments.bind(connection.dialect(), driver, args);
+          connection.dialect().values().bind(driver, sql, args);
           return execution.run(driver);
         });
   }

@@ -3,6 +3,7 @@ package dev.sluice.internal.sql;
 import dev.sluice.DatabaseException;
 import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.sqltext.Placeholders.Place;
+import dev.sluice.internal.values.Names;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -127,10 +128,10 @@ final class Fields {
     if (fields.containsKey(name)) {
       return name;
     }
-    String plain = Cursor.plain(name);
+    String plain = Names.plain(name);
     Object found = null;
     for (Object key : fields.keySet()) {
-      if (Cursor.plain(String.valueOf(key)).equals(plain)) {
+      if (Names.plain(String.valueOf(key)).equals(plain)) {
         if (found != null) {
           throw ambiguous(name, pool);
         }

@@ -8,6 +8,7 @@ import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.ResultRules.KeySource;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.sqltext.InsertText;
+import dev.sluice.internal.values.RowReader;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -105,7 +106,7 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
               || (source == KeySource.UNKNOWN
                   && !cursor.labels()[0].equalsIgnoreCase(column)
                   && !isAutoIncrement(call))) {
-            throw new Cursor.Mismatch(
+            throw new RowReader.Mismatch(
                 cursor.prefix() + "the driver's key may not be this insert's \"" + column + "\".",
                 null);
           }

@@ -46,6 +46,7 @@ final class OutParameterRow implements InvocationHandler {
       case "next" -> rowsRead++ == 0;
       case "close" -> null;
       case "isClosed" -> false;
+      case "getStatement" -> statement;
       case "getMetaData" -> as(ResultSetMetaData.class);
       case "getColumnCount" -> parameters.length;
       case "getColumnLabel" -> "";

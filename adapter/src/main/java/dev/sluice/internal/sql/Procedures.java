@@ -5,7 +5,9 @@ import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.Placeholders.Place;
-import dev.sluice.internal.values.ValueMapping;
+import dev.sluice.internal.values.Mappers;
+import dev.sluice.internal.values.Names;
+import dev.sluice.internal.values.RowReader;
 import java.lang.reflect.RecordComponent;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -41,8 +43,8 @@ final class Procedures {
     } else {
       values = new Object[names.size()];
       for (int at = 0; at < values.length; at++) {
-        String plain = Cursor.plain(names.get(at).name());
-        components.stream().filter(each -> Cursor.plain(each).equals(plain)).forEach(labels::add);
+        String plain = Names.plain(names.get(at).name());
+        components.stream().filter(each -> Names.plain(each).equals(plain)).forEach(labels::add);
         out.set(at, labels.size() > out.cardinality());
         if (!out.get(at) || Fields.has(args, names.get(at).name(), pool)) {
           values[at] = Fields.byName(args, names.subList(at, at + 1), pool)[0];
@@ -99,8 +101,7 @@ final class Procedures {
                   .formatted(declared.getParameterCount()),
               "07001");
     }
-    ValueMapping mapping = call.connection().dialect().values();
-    mapping.readyZone();
+    BitSet outOnly = new BitSet();
     for (int at = 0; at < values.length; at++) {
       int mode = declared.getParameterMode(at + 1);
       if (out.get(at) && mode == ParameterMetaData.parameterModeIn) {
@@ -112,10 +113,9 @@ final class Procedures {
       } else if (out.get(at)) {
         driver.registerOutParameter(at + 1, declared.getParameterType(at + 1));
       }
-      if (mode != ParameterMetaData.parameterModeOut) {
-        mapping.bind(driver, at + 1, call.args()[at]);
-      }
+      outOnly.set(at, mode == ParameterMetaData.parameterModeOut);
     }
+    call.connection().dialect().values().bind(driver, sql, call.args(), outOnly::get);
     // A driver may have the OUT parameters only after the last result.
     for (boolean isRows = driver.execute(); isRows || driver.getUpdateCount() != -1; ) {
       isRows = driver.getMoreResults();
@@ -131,7 +131,7 @@ final class Procedures {
         Deadline.NONE,
         cursor -> {
           if (!cursor.advance() || cursor.labels().length != labels.size()) {
-            throw new Cursor.Mismatch(
+            throw new RowReader.Mismatch(
                 "%sthe procedure gave %s, for the components %s."
                     .formatted(cursor.prefix(), Arrays.toString(cursor.labels()), labels),
                 null);

@@ -13,6 +13,7 @@ import dev.sluice.internal.jdbc.GuardedStatement.Stored;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
 import dev.sluice.internal.sqltext.Trait;
+import dev.sluice.internal.values.RowReader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -138,7 +139,7 @@ final class Queries {
       throw statement.stored() == Stored.NO || statement.text().kind() != Kind.WRITE
           ? e
           : new TooManyRowsException(e.getMessage() + STORED + proviso(statement));
-    } catch (Cursor.Mismatch e) {
+    } catch (RowReader.Mismatch e) {
       if (!statement.text().kind().isRead() && statement.stored() != Stored.NO) {
         throw new DatabaseException(
             e.getMessage() + STORED + proviso(statement), e.sqlState(), e.getCause(), false);

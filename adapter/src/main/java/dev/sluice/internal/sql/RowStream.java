@@ -9,6 +9,7 @@ import dev.sluice.internal.jdbc.GuardedResultSet;
 import dev.sluice.internal.lease.Session;
 import dev.sluice.internal.lease.Streaming;
 import dev.sluice.internal.sqltext.SqlTraits;
+import dev.sluice.internal.values.Mappers;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Spliterator;

@@ -1,7 +1,6 @@
 package dev.sluice.internal.values;
 
 import java.sql.PreparedStatement;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.DateTimeException;
@@ -21,7 +20,16 @@ public final class OracleValues extends ValueMapping {
   private final SessionQuery session;
 
   public OracleValues(SessionQuery session) {
+    super("oracle.");
     this.session = session;
+    addStructuredTypes();
+    types.add(UUID.class).binds(ValueMapping::bindText);
+    // The driver would give classes of its own.
+    types.add(LocalDateTime.class, Types.TIMESTAMP, Types.DATE).reads(as(LocalDateTime.class));
+    types
+        .add(OffsetDateTime.class, TIMESTAMP_WITH_ZONE, TIMESTAMP_WITH_LOCAL_ZONE)
+        .binds(this::bindMoment)
+        .reads(as(OffsetDateTime.class));
   }
 
   @Override
@@ -34,33 +42,16 @@ public final class OracleValues extends ValueMapping {
     }
   }
 
-  @Override
-  void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {
+  /** A column without a zone drops the offset, and is read in the session's. */
+  private void bindMoment(PreparedStatement statement, int index, OffsetDateTime moment)
+      throws SQLException {
     ZoneRules zone = zone();
-    if (value instanceof OffsetDateTime moment && zone != null) {
-      // A column without a zone drops the offset, and is read in the session's.
-      ZoneOffset offset = zone.getOffset(moment.toInstant());
-      if (offset.getTotalSeconds() % 60 != 0) {
-        throw new SQLException(
-            "a moment was not sent, since the session's zone was then no whole minutes from UTC. Run the session in UTC: initSql=alter session set time_zone = 'UTC'",
-            "22008");
-      }
-      statement.setObject(index, moment.withOffsetSameInstant(offset));
-    } else if (value instanceof UUID) {
-      statement.setString(index, value.toString());
-    } else {
-      super.bindOther(statement, index, value);
+    ZoneOffset offset = zone == null ? moment.getOffset() : zone.getOffset(moment.toInstant());
+    if (offset.getTotalSeconds() % 60 != 0) {
+      throw new SQLException(
+          "a moment was not sent, since the session's zone was then no whole minutes from UTC. Run the session in UTC: initSql=alter session set time_zone = 'UTC'",
+          "22008");
     }
-  }
-
-  /** The driver would give classes of its own. */
-  @Override
-  public Reader reader(ResultSetMetaData columns, int column) throws SQLException {
-    return switch (columns.getColumnType(column)) {
-      case TIMESTAMP_WITH_ZONE, TIMESTAMP_WITH_LOCAL_ZONE ->
-          (rows, at) -> rows.getObject(at, OffsetDateTime.class);
-      case Types.TIMESTAMP, Types.DATE -> (rows, at) -> rows.getObject(at, LocalDateTime.class);
-      default -> super.reader(columns, column);
-    };
+    statement.setObject(index, moment.withOffsetSameInstant(offset));
   }
 }

@@ -1,10 +1,10 @@
 package dev.sluice.internal.values;
 
-import java.sql.PreparedStatement;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
+import java.sql.SQLXML;
+import java.time.Duration;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.zone.ZoneRules;
@@ -20,28 +20,25 @@ public final class SqlServerValues extends ValueMapping {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("HH:mm:ss.SSSSSSS", Locale.ROOT);
 
+  public SqlServerValues() {
+    super("com.microsoft.sqlserver.", "microsoft.sql.");
+    types.accept(SQLXML.class);
+    types.refuse(Duration.class, Period.class);
+    // The driver would send a DATETIME, which rounds to 1/300 s.
+    types
+        .add(LocalTime.class)
+        .binds((statement, at, time) -> statement.setString(at, time.format(TIME)));
+    // A column without a zone drops the offset.
+    types
+        .add(OffsetDateTime.class, DATETIMEOFFSET)
+        .binds(
+            (statement, at, moment) ->
+                statement.setObject(at, moment.withOffsetSameInstant(ZoneOffset.UTC)))
+        .reads(as(OffsetDateTime.class));
+  }
+
   @Override
   ZoneRules askZone() {
     return ZoneOffset.UTC.getRules();
-  }
-
-  @Override
-  void bindOther(PreparedStatement statement, int index, Object value) throws SQLException {
-    if (value instanceof OffsetDateTime moment) {
-      // Such a column drops the offset.
-      statement.setObject(index, moment.withOffsetSameInstant(ZoneOffset.UTC));
-    } else if (value instanceof LocalTime time) {
-      // The driver would send a DATETIME, which rounds to 1/300 s.
-      statement.setString(index, time.format(TIME));
-    } else {
-      super.bindOther(statement, index, value);
-    }
-  }
-
-  @Override
-  public Reader reader(ResultSetMetaData columns, int column) throws SQLException {
-    return columns.getColumnType(column) == DATETIMEOFFSET
-        ? (rows, at) -> rows.getObject(at, OffsetDateTime.class)
-        : super.reader(columns, column);
   }
 }

@@ -1,4 +1,4 @@
-package dev.sluice.internal.sql;
+package dev.sluice.internal.values;
 
 import dev.sluice.internal.base.MemoryLimits;
 import java.util.ArrayDeque;
@@ -6,15 +6,15 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that were read ahead into memory. The first is the current one. */
-final class RowCopy {
-  /** One value, and the driver's text for it. */
-  record Cell(@Nullable Object value, @Nullable String text) {}
+public final class RowCopy {
+  /** What each of a column's readers in the {@link TypeTable} gave, or its {@link Misfit}. */
+  record Cell(@Nullable Object value, @Nullable Object text, @Nullable Object own) {}
 
   private final Deque<Cell[]> rows = new ArrayDeque<>();
   private long bytes;
 
   /** Whether there are no others. */
-  boolean isWhole;
+  public boolean isWhole;
 
   void add(Cell[] row) {
     rows.add(row);
@@ -25,20 +25,21 @@ final class RowCopy {
     long size = 24;
     for (Cell cell : row) {
       size += 28 + MemoryLimits.sizeOf(cell.value);
-      size += cell.value instanceof String ? 0 : MemoryLimits.sizeOf(cell.text);
+      size += cell.text == cell.value ? 0 : MemoryLimits.sizeOf(cell.text);
+      size += cell.own == cell.value ? 0 : MemoryLimits.sizeOf(cell.own);
     }
     return size;
   }
 
-  boolean isFull() {
+  public boolean isFull() {
     return bytes > MemoryLimits.RESULT;
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return rows.isEmpty();
   }
 
-  void dropFirst() {
+  public void dropFirst() {
     bytes -= sizeOf(rows.removeFirst());
   }
 
