@@ -50,8 +50,8 @@ public class Ledger {
           tx.exec("update account set balance = balance - :amount where id = :from", order);
           return tx.insert(
               """
-              insert into transfer (payer, payee, amount, reference)
-              values (:from, :to, :amount, :reference)
+              insert into transfer (payer, payee, amount, reference, details)
+              values (:from, :to, :amount, :reference, :details)
               """,
               "id",
               Long.class,

@@ -40,6 +40,8 @@ public class Schema {
           amount decimal(15, 2) not null check (amount > 0),
           reference varchar(64) unique)
         """);
+    // A bank that an earlier version has set up lacks this column.
+    db.exec("alter table transfer add column if not exists details json");
     if (db.queryOne("select count(*) from account", Long.class) == 0) {
       db.exec(
           """

@@ -1,69 +1,64 @@
 package dev.sluice.example.bank;
 
-import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.cdi.FromPool;
 import jakarta.ejb.Stateless;
 import jakarta.ejb.TransactionAttribute;
 import jakarta.ejb.TransactionAttributeType;
 import jakarta.inject.Inject;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Map;
 
-/** Builds statements on a dedicated connection, since a temporary table lives in one session. */
+/**
+ * Builds a statement with one query, so that its entries and totals agree while new ones arrive.
+ */
 @Stateless
 @TransactionAttribute(TransactionAttributeType.NOT_SUPPORTED)
 public class StatementReport {
+  /** The JSON array fills the list of entries, and the totals_ columns fill the record in it. */
+  private static final String STATEMENT =
+      """
+      select a.id as account, a.opening,
+        coalesce(%s filter (where e.transfer is not null), json '[]') as entries,
+        coalesce(sum(e.amount) filter (where e.amount > 0), 0.00) as totals_paid_in,
+        coalesce(sum(-e.amount) filter (where e.amount < 0), 0.00) as totals_paid_out,
+        coalesce(sum(e.amount), 0.00) + a.opening as totals_closing
+      from account a left join (
+        select m.*, o.opening + sum(m.amount) over (order by m.transfer) as balance
+        from account o, (
+          select id as transfer, payee as other_account, -amount as amount, details
+          from transfer where payer = :account
+          union all
+          select id, payer, amount, details from transfer where payee = :account) m
+        where o.id = :account) e on true
+      where a.id = :account
+      group by a.id, a.opening
+      """;
+
+  private static final String ON_POSTGRESQL =
+      STATEMENT.formatted("json_agg(e order by e.transfer)");
+
+  private static final String ON_H2 =
+      STATEMENT.formatted(
+          """
+          json_arrayagg(
+            json_object('transfer': e.transfer, 'other_account': e.other_account,
+              'amount': e.amount, 'balance': e.balance, 'details': e.details)
+            order by e.transfer)""");
+
   @Inject
   @FromPool(Schema.POOL)
   Database db;
 
   /**
-   * Returns the account's statement. Its transfers are copied once, so that the entries and the
-   * totals agree while new ones arrive.
+   * Returns the account's statement.
    *
    * @throws Refusal if the account is unknown
    */
   public Statement of(long account) {
-    // Sluice resets the session at close, so the next borrower never sees the table.
-    try (Conn conn = db.withTimeout(Duration.ofSeconds(5)).conn()) {
-      BigDecimal opening =
-          conn.queryOptional("select opening from account where id = ?", BigDecimal.class, account)
-              .orElseThrow(() -> Refusal.unknownAccount(account));
-      conn.exec(
-          """
-          create local temporary table entry (
-            transfer bigint, other_account bigint, amount decimal(15, 2))
-          """);
-      conn.exec(
-          """
-          insert into entry
-          select id, payee, -amount from transfer where payer = :account
-          union all
-          select id, payer, amount from transfer where payee = :account
-          """,
-          Map.of("account", account));
-      return new Statement(
-          account,
-          opening,
-          conn.queryList(
-              """
-              select transfer, other_account, amount,
-                sum(amount) over (order by transfer) + cast(? as decimal(15, 2)) as balance
-              from entry order by transfer
-              """,
-              Statement.Entry.class,
-              opening),
-          conn.queryOne(
-              """
-              select coalesce(sum(amount) filter (where amount > 0), 0.00) as paid_in,
-                coalesce(sum(-amount) filter (where amount < 0), 0.00) as paid_out,
-                coalesce(sum(amount), 0.00) + cast(? as decimal(15, 2)) as closing
-              from entry
-              """,
-              Statement.Totals.class,
-              opening));
-    }
+    String query = db.address().startsWith("postgresql:") ? ON_POSTGRESQL : ON_H2;
+    return db.withTimeout(Duration.ofSeconds(5))
+        .queryOptional(query, Statement.class, Map.of("account", account))
+        .orElseThrow(() -> Refusal.unknownAccount(account));
   }
 }

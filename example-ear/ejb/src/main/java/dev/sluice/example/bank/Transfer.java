@@ -6,7 +6,12 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /** An order to move money. */
-public record Transfer(long from, long to, BigDecimal amount, @Nullable Reference reference) {
+public record Transfer(
+    long from,
+    long to,
+    BigDecimal amount,
+    @Nullable Reference reference,
+    @Nullable Details details) {
   /** Refuses an order that could never be carried out. */
   public Transfer {
     if (from == to) {

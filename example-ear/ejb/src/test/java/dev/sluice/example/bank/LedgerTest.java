@@ -20,7 +20,7 @@ class LedgerTest extends OnH2 {
 
   @Test
   void aReferenceIsTakenOnce() {
-    Transfer rent = new Transfer(1, 2, BigDecimal.TEN, new Reference("rent"));
+    Transfer rent = new Transfer(1, 2, BigDecimal.TEN, new Reference("rent"), null);
     long id = ledger.post(rent);
 
     assertThatThrownBy(() -> ledger.post(rent)).isInstanceOf(UniqueViolationException.class);
@@ -65,7 +65,8 @@ class LedgerTest extends OnH2 {
   void aStatementHasARunningBalance() {
     ledger.post(order(1, 2, 30));
     ledger.post(order(2, 3, 7));
-    ledger.post(order(3, 1, 5));
+    Details details = new Details("a \"gift\"", List.of("family"));
+    ledger.post(new Transfer(3, 1, BigDecimal.valueOf(5), null, details));
     StatementReport report = new StatementReport();
     report.db = db;
 
@@ -74,6 +75,19 @@ class LedgerTest extends OnH2 {
     assertThat(statement.entries())
         .extracting(entry -> entry.balance().intValueExact())
         .containsExactly(970, 975);
+    assertThat(statement.entries())
+        .extracting(Statement.Entry::details)
+        .containsExactly(null, details);
     assertThat(statement.totals().closing()).isEqualByComparingTo("975");
+  }
+
+  @Test
+  @SuppressWarnings("UnnecessaryAssignment") // No container injects here.
+  void aStatementWithoutTransfersHasNoEntries() {
+    StatementReport report = new StatementReport();
+    report.db = db;
+
+    assertThat(report.of(1).entries()).isEmpty();
+    assertThat(report.of(1).totals().closing()).isEqualByComparingTo("1000");
   }
 }

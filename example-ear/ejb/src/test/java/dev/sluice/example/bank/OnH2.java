@@ -32,7 +32,7 @@ abstract class OnH2 {
   }
 
   static Transfer order(long from, long to, int amount) {
-    return new Transfer(from, to, BigDecimal.valueOf(amount), null);
+    return new Transfer(from, to, BigDecimal.valueOf(amount), null, null);
   }
 
   List<Integer> balances() {

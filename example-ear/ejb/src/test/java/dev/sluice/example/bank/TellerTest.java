@@ -50,7 +50,7 @@ class TellerTest extends OnH2 {
 
   @Test
   void aTakenReferenceIsRefusedAtTheFirstAttempt() {
-    Transfer rent = new Transfer(1, 2, BigDecimal.TEN, new Reference("rent"));
+    Transfer rent = new Transfer(1, 2, BigDecimal.TEN, new Reference("rent"), null);
     ledger.post(rent);
 
     assertThatThrownBy(() -> teller.transfer(rent))

@@ -4,6 +4,7 @@ import static jakarta.ws.rs.core.MediaType.APPLICATION_JSON;
 
 import dev.sluice.example.bank.Account;
 import dev.sluice.example.bank.Bank;
+import dev.sluice.example.bank.Details;
 import dev.sluice.example.bank.Reference;
 import dev.sluice.example.bank.Statement;
 import dev.sluice.example.bank.StatementReport;
@@ -50,13 +51,16 @@ public class BankResource {
   @Path("transfers")
   @Consumes(APPLICATION_JSON)
   public Response transfer(String json) {
-    JsonBody body = new JsonBody(json, "from", "to", "amount", "reference");
+    JsonBody body = new JsonBody(json, "from", "to", "amount", "reference", "note", "tags");
     long from = body.wholeNumber("from");
     long to = body.wholeNumber("to");
     BigDecimal amount = body.decimal("amount");
     String text = body.optionalText("reference");
-    long id =
-        teller.transfer(new Transfer(from, to, amount, text == null ? null : new Reference(text)));
+    Reference reference = text == null ? null : new Reference(text);
+    String note = body.optionalText("note");
+    List<String> tags = body.optionalTexts("tags");
+    Details details = note == null && tags.isEmpty() ? null : new Details(note, tags);
+    long id = teller.transfer(new Transfer(from, to, amount, reference, details));
     return Response.status(Response.Status.CREATED).entity(Map.of("id", id)).build();
   }
 }

@@ -4,6 +4,7 @@ import static dev.sluice.example.bank.Refusal.Reason.INVALID;
 
 import dev.sluice.example.bank.Refusal;
 import jakarta.json.Json;
+import jakarta.json.JsonArray;
 import jakarta.json.JsonNumber;
 import jakarta.json.JsonString;
 import jakarta.json.JsonValue;
@@ -86,6 +87,16 @@ final class JsonBody {
 
   @Nullable String optionalText(String name) {
     return JsonValue.NULL.equals(fields.getOrDefault(name, JsonValue.NULL)) ? null : text(name);
+  }
+
+  List<String> optionalTexts(String name) {
+    JsonValue value = fields.getOrDefault(name, JsonValue.NULL);
+    if (value instanceof JsonArray array && array.stream().allMatch(JsonString.class::isInstance)) {
+      return array.getValuesAs((JsonString each) -> each.getString().strip());
+    } else if (JsonValue.NULL.equals(value)) {
+      return List.of();
+    }
+    throw wrong(name, "a list of strings");
   }
 
   private String text(String name) {

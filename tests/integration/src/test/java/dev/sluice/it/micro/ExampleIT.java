@@ -156,11 +156,10 @@ class ExampleIT {
   }
 
   @Test
-  void aStatementAddsUpAndLeavesNoTableForTheNext() {
-    putLimits(LIMITS.replace(":8", ":1")).object(200);
+  void aStatementAddsUpAndShowsEachTransfersDetails() {
     bank.transfer(1, 3, "7.25").join().object(201);
-    bank.get("api/accounts/3/statement").object(200);
-    int id = bank.transfer(3, 2, "2").join().object(201).getInt("id");
+    String order = "{\"from\": 3, \"to\": 2, \"amount\": 2, \"note\": \"é\", \"tags\": [\"a\"]}";
+    int id = bank.send("POST", "api/transfers", order).join().object(201).getInt("id");
 
     JsonObject statement = bank.get("api/accounts/3/statement").object(200);
 
@@ -169,6 +168,7 @@ class ExampleIT {
     JsonObject last = entries.get(entries.size() - 1);
     assertThat(last.getInt("transfer")).isEqualTo(id);
     assertThat(last.getInt("otherAccount")).isEqualTo(2);
+    assertThat(last.getJsonObject("details")).hasToString("{\"note\":\"é\",\"tags\":[\"a\"]}");
     assertThat(money(last, "amount")).isEqualTo("-2.00");
     assertThat(money(last, "balance")).isEqualTo(balance);
     JsonObject totals = statement.getJsonObject("totals");

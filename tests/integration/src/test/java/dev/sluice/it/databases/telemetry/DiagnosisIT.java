@@ -91,6 +91,15 @@ class DiagnosisIT {
   }
 
   @Test
+  void aStatementHasItsEntriesOnPostgresToo() {
+    String order = "{\"from\":3,\"to\":2,\"amount\":1.5,\"tags\":[\"rent\"]}";
+    bank.send("POST", "api/transfers", order).join().object(201);
+
+    assertThat(bank.get("api/accounts/3/statement").object(200).get("entries").toString())
+        .contains("\"amount\":-1.50", "\"details\":{\"tags\":[\"rent\"]}", "\"otherAccount\":2");
+  }
+
+  @Test
   void prometheusHasTheDocumentedSeriesAndNoValue() {
     bank.send(
             "POST", "api/transfers", "{\"from\":1,\"to\":2,\"amount\":1,\"reference\":\"private\"}")
