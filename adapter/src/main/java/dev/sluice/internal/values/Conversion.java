@@ -49,10 +49,17 @@ record Conversion(Converters converters, @Nullable ZoneRules zone) {
     return converter == null ? raw : converter.isJson() ? Json.class : converter.storedType();
   }
 
+  /**
+   * Returns whether {@code value} is in a form of Sluice's own, for which the driver has another.
+   */
+  static boolean isStandIn(@Nullable Object value) {
+    return value instanceof SqlValue || value instanceof Object[];
+  }
+
   /** Returns whether Sluice has the last word on this pair, and not the driver. */
-  static boolean decides(Object value, Class<?> type) {
+  boolean decides(Object value, Class<?> type) {
     if (type == Object.class) {
-      return !(value instanceof SqlValue || value instanceof Object[]);
+      return !isStandIn(value);
     } else if (type == byte[].class) {
       return true;
     } else if (type == Duration.class || type == Period.class) {
@@ -61,7 +68,8 @@ record Conversion(Converters converters, @Nullable ZoneRules zone) {
           || value.getClass().isArray()
           || Scalars.isListed(value.getClass());
     } else if (type.isArray()) {
-      return type.getComponentType() != Object.class && decides(value, type.getComponentType());
+      return type.getComponentType() != Object.class
+          && decides(value, storedClass(type.getComponentType()));
     }
     return type.isInstance(value)
         || Scalars.isListed(type)

@@ -2,6 +2,7 @@ package dev.sluice.internal.values;
 
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.values.SqlValue.Json;
+import dev.sluice.internal.values.Undecided.Expected;
 import java.nio.charset.StandardCharsets;
 import java.sql.ParameterMetaData;
 import java.sql.Ref;
@@ -29,7 +30,7 @@ public final class H2Values extends ValueMapping {
     // The driver would serialize them.
     types.refuse(Struct.class, Ref.class, RowId.class, SQLData.class);
     types.add(UUID.class, "UUID");
-    types.add(byte[].class, Types.BINARY, Types.VARBINARY, Types.BLOB).shows(ResultSet::getBytes);
+    types.add(byte[].class, Types.BINARY, Types.VARBINARY, Types.BLOB).showsValue();
     types
         .add(Duration.class, "INTERVAL DAY", "INTERVAL HOUR", "INTERVAL MINUTE", "INTERVAL SECOND")
         .reads(as(Duration.class));
@@ -46,6 +47,11 @@ public final class H2Values extends ValueMapping {
     return value instanceof Json json
         ? json.text().getBytes(StandardCharsets.UTF_8)
         : super.arrayElement(value);
+  }
+
+  @Override
+  boolean hasYear(int year) {
+    return true;
   }
 
   @Override

@@ -161,7 +161,10 @@ final class JsonCodec {
       if (json instanceof JsonObject object) {
         return record(object, raw, conversion);
       }
-    } else if (!Scalars.isListed(raw) && !Conversion.isList(raw) && raw != Map.class) {
+    } else if (raw == Map.class
+        // JSON-B may write a map whose keys are no texts as an array.
+        ? Conversion.argumentOf(type, 0) != String.class
+        : !Scalars.isListed(raw) && !Conversion.isList(raw)) {
       return JsonObjects.read(json.toString(), type, owner == null ? raw : owner);
     }
     throw Misfit.ofValue(type);

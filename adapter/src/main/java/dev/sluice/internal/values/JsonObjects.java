@@ -78,7 +78,10 @@ final class JsonObjects {
     try {
       return jsonbFor(owner).fromJson(json, type);
     } catch (JsonbException e) {
-      throw Misfit.ofKind(type, e);
+      throw new Misfit(
+          "cannot be read as %s by JSON-B, which also needs each of its classes to be public."
+              .formatted(type.getTypeName()),
+          e);
     }
   }
 }

@@ -94,7 +94,7 @@ public final class MySqlValues extends ValueMapping {
     types
         .add(byte[].class, Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB)
         .reads(ResultSet::getBytes)
-        .shows(ResultSet::getBytes);
+        .showsValue();
     types.add(LocalDate.class, Types.DATE).reads(zeroRefused(as(LocalDate.class)));
     types
         .add(Duration.class, Types.TIME)

@@ -14,7 +14,12 @@ import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
@@ -51,11 +56,10 @@ public record Normalizer(ValueMapping mapping, Converters converters) {
 
   @SuppressWarnings("JavaUtilDate") // JDBC lists it as an argument.
   private @Nullable Object one(@Nullable Object value, int level) {
-    if (value == null
-        || value instanceof Long
-        || value instanceof Integer
-        || value instanceof String) {
+    if (value == null || value instanceof Long || value instanceof Integer) {
       return value;
+    } else if (value instanceof String text) {
+      return whole(text);
     } else if (converters.isJson(value)) {
       return JsonSupport.write(value, converters);
     } else if (value instanceof Arg arg && arg.nullType().isEmpty()) {
@@ -65,12 +69,16 @@ public record Normalizer(ValueMapping mapping, Converters converters) {
       }
       return new Elements(arg.elementType(), elements(arg.elements(), level));
     } else if (value instanceof CharSequence || value instanceof Character) {
-      return value.toString();
+      return whole(value.toString());
     } else if (value instanceof Instant moment) {
       // JDBC defines no mapping for an Instant or a ZonedDateTime.
-      return Scalars.atUtc(moment);
+      return inRange(Scalars.atUtc(moment));
     } else if (value instanceof ZonedDateTime moment) {
-      return moment.toOffsetDateTime();
+      return inRange(moment.toOffsetDateTime());
+    } else if (value instanceof LocalDate
+        || value instanceof LocalDateTime
+        || value instanceof OffsetDateTime) {
+      return inRange((TemporalAccessor) value);
     } else if (value instanceof BigInteger number) {
       return new BigDecimal(number);
     } else if (value.getClass() == java.util.Date.class) {
@@ -87,6 +95,25 @@ public record Normalizer(ValueMapping mapping, Converters converters) {
       return new Json(JsonSupport.write(value, converters).text(), value.getClass());
     }
     throw unlisted(value);
+  }
+
+  /** A driver would send a question mark for half of a surrogate pair. */
+  private static String whole(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+        throw new Misfit("has half of a character, as when a text is cut inside an emoji.", null);
+      }
+    }
+    return text;
+  }
+
+  /** A driver would send the year -43 as 44, or as minus infinity. */
+  private TemporalAccessor inRange(TemporalAccessor time) {
+    if (!mapping.hasYear(time.get(ChronoField.YEAR))) {
+      throw new Misfit("has a year outside the range of this database.", null);
+    }
+    return time;
   }
 
   private Object list(Object list, int level) {

@@ -4,6 +4,7 @@ import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.values.SqlValue.Elements;
 import dev.sluice.internal.values.SqlValue.Json;
 import dev.sluice.internal.values.SqlValue.Other;
+import dev.sluice.internal.values.Undecided.Expected;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -90,16 +91,16 @@ public final class PostgresValues extends ValueMapping {
     types.add(Integer.class, "int2", "int4");
     types.add(Long.class, "int8", "oid");
     types.add(BigDecimal.class, "xid", "xid8", "cid").reads(fromText(BigDecimal::new));
-    shown(types.add(Double.class, "float4", "float8"));
-    shown(types.add(BigDecimal.class, "numeric"));
+    types.add(Double.class, "float4", "float8").showsValue();
+    types.add(BigDecimal.class, "numeric").showsValue();
     types.add(BigDecimal.class, "money").reads(fromText(PostgresValues::money));
     types.add(String.class, Types.VARCHAR, Types.CHAR, Types.SQLXML).reads(ResultSet::getString);
     types.add(Enum.class).binds((statement, at, value) -> untyped(statement, at, value.name()));
     types.add(UUID.class, "uuid");
-    types.add(byte[].class, "bytea").shows(ResultSet::getBytes);
-    shown(types.add(LocalDate.class, "date").reads(as(LocalDate.class)));
-    shown(types.add(LocalDateTime.class, "timestamp").reads(as(LocalDateTime.class)));
-    shown(types.add(OffsetDateTime.class, "timestamptz").reads(as(OffsetDateTime.class)));
+    types.add(byte[].class, "bytea").showsValue();
+    types.add(LocalDate.class, "date").reads(as(LocalDate.class)).showsValue();
+    types.add(LocalDateTime.class, "timestamp").reads(as(LocalDateTime.class)).showsValue();
+    types.add(OffsetDateTime.class, "timestamptz").reads(as(OffsetDateTime.class)).showsValue();
     // The driver would give the last nanosecond of a day for 24:00.
     types
         .add(LocalTime.class, "time")
@@ -263,6 +264,14 @@ public final class PostgresValues extends ValueMapping {
     }
   }
 
+  /**
+   * The driver sends each year before 4713 BC as minus infinity, which only the first stands for.
+   */
+  @Override
+  boolean hasYear(int year) {
+    return year >= -4712 || year == LocalDate.MIN.getYear();
+  }
+
   @Override
   boolean describesParameters() {
     return true;
@@ -286,23 +295,19 @@ public final class PostgresValues extends ValueMapping {
     } else {
       // Should the column have become JSON since it was described, {} would be an object there. A
       // form feed is white space only in an array.
-      untyped(statement, index, list.values().length == 0 ? "{\f}" : text(list));
+      untyped(statement, index, list.values().length == 0 ? "{\f}" : textOf(list));
     }
   }
 
   @Override
   Object arrayElement(Object value) {
-    return text(value);
+    return textOf(value);
   }
 
-  /** Returns a value's text. Where Java does not know the session's zone, a moment is in UTC. */
-  private String text(Object value) {
-    return PostgresText.of(value, Objects.requireNonNullElse(zone(), ZoneOffset.UTC.getRules()));
-  }
-
+  /** Where Java does not know the session's zone, a moment is written in UTC. */
   @Override
-  String textOf(byte[] bytes) {
-    return text(bytes);
+  String textOf(Object value) {
+    return PostgresText.of(value, Objects.requireNonNullElse(zone(), ZoneOffset.UTC.getRules()));
   }
 
   /** The driver's own {@code getColumnTypeName} would query the catalog about the table. */
@@ -314,15 +319,6 @@ public final class PostgresValues extends ValueMapping {
     Class<?> own = driver.columnOid.getDeclaringClass();
     Object oid = Vendor.invoke(driver.columnOid, rows.unwrap(own), column);
     return (String) Vendor.invoke(driver.typeName, driver.typeInfo, oid);
-  }
-
-  /** Has a column's text made from its value, so that it is the same in binary transfer. */
-  private void shown(TypeTable.Entry<?> entry) {
-    entry.shows(
-        (rows, column) -> {
-          Object value = entry.value.read(rows, column);
-          return value == null ? null : text(value);
-        });
   }
 
   /** In binary, an array begins with its number of dimensions, and then their bounds. */
@@ -340,7 +336,7 @@ public final class PostgresValues extends ValueMapping {
       bounds.append('[').append(first).append(':').append(first + length - 1).append(']');
       beginsAtOne &= first == 1;
     }
-    return (beginsAtOne ? "" : bounds + "=") + text(rows.getArray(column).getArray());
+    return (beginsAtOne ? "" : bounds + "=") + textOf(rows.getArray(column).getArray());
   }
 
   /** Returns a Duration or a Period, where one of them holds the interval. */

@@ -124,15 +124,12 @@ public class RowReader implements Row {
     for (int column = 1; column <= cells.length; column++) {
       TypeTable.Entry<?> entry = entry(column);
       Object value = attempt(entry.value, column);
-      Object text = value == null || value instanceof String ? value : attempt(entry.text, column);
+      boolean isOwnText = value == null || value instanceof String || entry.text == entry.value;
       cells[column - 1] =
           new Cell(
               value,
-              // One array serves as both, where the text is made from the bytes.
-              Objects.deepEquals(text, value) ? value : text,
-              value == null || Conversion.decides(value, Object.class)
-                  ? value
-                  : attempt(entry.own, column));
+              isOwnText ? value : attempt(entry.text, column),
+              Conversion.isStandIn(value) ? attempt(entry.own, column) : value);
     }
     copy.add(cells);
   }
@@ -239,16 +236,16 @@ public class RowReader implements Row {
     TypeTable.Entry<?> entry = entry(column);
     if (type == String.class) {
       Object text = orThrow(cell != null ? cell.text() : attempt(entry.text, column));
-      return text instanceof byte[] bytes ? mapping.textOf(bytes) : text;
+      return text == null || text instanceof String ? text : mapping.textOf(text);
     }
     Object value = orThrow(cell != null ? cell.value() : attempt(entry.value, column));
     if (value == null
-        || Conversion.decides(value, type)
+        || conversion.decides(value, type)
         || (value instanceof Json && type != Object.class && !mapping.isDriversOwn(type))) {
       return value;
     }
     mapping.checkDriverMaps(type);
-    if (!Conversion.decides(value, Object.class)) {
+    if (Conversion.isStandIn(value)) {
       Object own = orThrow(cell != null ? cell.own() : attempt(entry.own, column));
       if (type.isInstance(own)) {
         return own;

@@ -95,7 +95,11 @@ final class Scalars {
     if (moment.equals(Instant.MAX) || moment.equals(Instant.MIN)) {
       return moment.equals(Instant.MAX) ? OffsetDateTime.MAX : OffsetDateTime.MIN;
     }
-    return moment.atOffset(ZoneOffset.UTC);
+    try {
+      return moment.atOffset(ZoneOffset.UTC);
+    } catch (DateTimeException e) {
+      throw new Misfit("is outside the range of any database.", null);
+    }
   }
 
   /** Converts {@code value}, where a time without a zone is in {@code zone}. */

@@ -30,6 +30,11 @@ public final class SqliteValues extends ValueMapping {
   }
 
   @Override
+  boolean hasYear(int year) {
+    return true;
+  }
+
+  @Override
   boolean hasFixedTypes() {
     return false;
   }

@@ -33,7 +33,7 @@ final class TypeTable {
     /** Gives the exact value. */
     Reader value = standard;
 
-    /** Gives the database's own text, or bytes for {@link ValueMapping#textOf}. */
+    /** Gives the database's own text, or a value for {@link ValueMapping#textOf}. */
     Reader text = ResultSet::getString;
 
     /** Gives the driver's own object, for a caller who asks for {@code Object} or for its class. */
@@ -60,6 +60,11 @@ final class TypeTable {
     Entry<T> shows(Reader reader) {
       text = reader;
       return this;
+    }
+
+    /** Has the text made from the value, where the driver's own depends on how it was sent. */
+    void showsValue() {
+      text = value;
     }
 
     @CanIgnoreReturnValue

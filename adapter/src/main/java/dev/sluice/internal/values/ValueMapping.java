@@ -1,10 +1,10 @@
 package dev.sluice.internal.values;
 
 import dev.sluice.Arg;
-import dev.sluice.internal.base.Converters;
 import dev.sluice.internal.values.SqlValue.Elements;
 import dev.sluice.internal.values.SqlValue.Json;
 import dev.sluice.internal.values.TypeTable.Binder;
+import dev.sluice.internal.values.Undecided.Expected;
 import java.io.InputStream;
 import java.io.Reader;
 import java.math.BigDecimal;
@@ -39,11 +39,8 @@ import java.time.zone.ZoneRules;
 import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
@@ -55,15 +52,6 @@ import org.jspecify.annotations.Nullable;
  * thread that has the connection may use it.
  */
 public class ValueMapping {
-  /** What the database expects for a parameter. */
-  enum Expected {
-    JSON,
-    JSON_ARRAY,
-    ARRAY,
-    /** A type that is neither JSON nor an array. */
-    OTHER
-  }
-
   final TypeTable types = new TypeTable(this::readByClass);
 
   /** Reads the columns that the table does not name. */
@@ -71,9 +59,7 @@ public class ValueMapping {
 
   private final List<String> driverPackages;
 
-  /** What the database has said of each statement's parameters, by index. */
-  private final Map<PreparedStatement, Map<Integer, Expected>> described = new WeakHashMap<>();
-
+  private final Undecided undecided = new Undecided();
   private @Nullable ZoneRules zone;
   private boolean knowsZone;
 
@@ -167,6 +153,11 @@ public class ValueMapping {
             || isDriversOwn(type.getSuperclass()));
   }
 
+  /** Returns whether a date in that year reaches the database as it is. These are SQL's years. */
+  boolean hasYear(int year) {
+    return year >= 1 && year <= 9999;
+  }
+
   /** Returns whether the database tells which parameters are JSON, and which are arrays. */
   boolean describesParameters() {
     return false;
@@ -197,19 +188,19 @@ public class ValueMapping {
     checkCount(statement, values.length);
     boolean hasUndecided = false;
     for (int i = 0; i < values.length; i++) {
-      if (isUndecided(values[i])) {
+      if (Undecided.is(values[i])) {
         hasUndecided = true;
       } else if (!isOut.test(i)) {
         bind(statement, i + 1, values[i]);
       }
     }
     if (hasUndecided) {
-      bindUndecided(statement, values);
+      undecided.bind(this, statement, values);
     }
     bound(statement);
   }
 
-  private void bind(PreparedStatement statement, int index, @Nullable Object value)
+  final void bind(PreparedStatement statement, int index, @Nullable Object value)
       throws SQLException {
     if (value instanceof Long number) {
       statement.setLong(index, number);
@@ -224,62 +215,6 @@ public class ValueMapping {
       Binder<Object> binder = listed != null ? listed : PreparedStatement::setObject;
       binder.bind(statement, index, value);
     }
-  }
-
-  /** A list may be an array or JSON, and a record or a map is JSON or a mistake. */
-  private static boolean isUndecided(@Nullable Object value) {
-    return (value instanceof Elements list && list.elementType() == null)
-        || (value instanceof Json json && json.impliedBy() != null);
-  }
-
-  /**
-   * Binds them as the database describes their parameters, which it is asked once for a statement.
-   * They go last, since it needs the types of the other arguments for its answer.
-   */
-  private void bindUndecided(PreparedStatement statement, @Nullable Object[] values)
-      throws SQLException {
-    Map<Integer, Expected> known = described.computeIfAbsent(statement, any -> new HashMap<>());
-    ParameterMetaData parameters = null;
-    for (int index = 1; index <= values.length; index++) {
-      Object value = values[index - 1];
-      if (value == null || !isUndecided(value)) {
-        continue;
-      }
-      if (known.getOrDefault(index, Expected.OTHER) == Expected.OTHER) {
-        if (parameters == null) {
-          bound(statement);
-          parameters = statement.getParameterMetaData();
-        }
-        known.put(index, expected(parameters, index));
-      }
-      Expected expected = known.get(index);
-      if (expected == Expected.JSON) {
-        bind(statement, index, value instanceof Elements list ? asJson(list) : value);
-      } else if (value instanceof Elements list
-          && (expected == Expected.JSON_ARRAY
-              || (expected == Expected.ARRAY && !holdsUndecided(list.values())))) {
-        bind(statement, index, value);
-      } else {
-        throw new SQLException(
-            "argument %d is or holds a list, record or map, and its parameter has no type for that. The statement did not run. Give its type a Converter, or Converter.json to store it as JSON."
-                .formatted(index),
-            "07006");
-      }
-    }
-  }
-
-  private static Json asJson(Elements list) throws SQLException {
-    try {
-      return JsonSupport.write(list.values(), Converters.NONE);
-    } catch (Misfit e) {
-      throw new SQLException("a list " + e.getMessage(), "07006", e.getCause());
-    }
-  }
-
-  private static boolean holdsUndecided(@Nullable Object value) {
-    return value instanceof Object[] elements
-        ? Stream.of(elements).anyMatch(ValueMapping::holdsUndecided)
-        : isUndecided(value);
   }
 
   /** Throws for too few arguments, where the driver would make the rest up. */
@@ -427,9 +362,9 @@ public class ValueMapping {
   }
 
   /** Returns the text of a binary column. A driver would replace what is not UTF-8. */
-  String textOf(byte[] bytes) {
+  String textOf(Object bytes) {
     try {
-      return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap((byte[]) bytes)).toString();
     } catch (CharacterCodingException e) {
       throw new Misfit("has bytes that are not UTF-8. Read it as byte[].", null);
     }

@@ -21,6 +21,7 @@ import java.time.Period;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -79,6 +80,16 @@ class ArraysIT {
     assertThatThrownBy(() -> db.queryRow("select scores from post where id = 1", int[].class))
         .message()
         .containsIgnoringCase("\"scores\" is NULL");
+  }
+
+  @On({POSTGRES, H2})
+  void anArrayOfAnyClassTakesItsConverter(Lab lab) {
+    Database db =
+        lab.open()
+            .withConverters(
+                Converter.of(
+                    Locale.class, String.class, Locale::forLanguageTag, Locale::toLanguageTag));
+    assertThat(db.queryOne("select array['en-GB']", Locale[].class)).containsExactly(Locale.UK);
   }
 
   @On({POSTGRES, PGBOUNCER, H2})

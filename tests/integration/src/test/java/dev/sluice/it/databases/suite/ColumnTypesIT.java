@@ -38,6 +38,7 @@ import java.util.Random;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 
 /**
@@ -132,29 +133,34 @@ class ColumnTypesIT {
               "statementTimeout=30s",
               "initSql=" + setUp,
               "driverProperties=" + transfer);
-      // A read that failed in the database, or cost the connection, would fail this commit.
-      db.inTransaction(
-          tx -> {
-            tx.exec(NOTHING);
-            for (Table table : tables) {
-              String query = "select id, v from " + table.name();
-              // Only pgjdbc changes its transfer by itself, at the sixth run.
-              for (int run = 1; run <= (product.isPostgres() ? 10 : 1); run++) {
-                String way = transfer + " run " + run;
-                boolean isChecked = run == 1 || run == 10;
-                tx.queryList(query, row -> isChecked && check(table, row, way));
-              }
-              try (Rows rows = tx.query(query)) {
-                tx.exec(NOTHING);
-                while (rows.next()) {
-                  check(table, rows, transfer + " beside another statement");
-                }
-              }
-            }
-            return null;
-          });
+      // Most reads are refused, and an exception is made sooner on a short stack.
+      CompletableFuture.runAsync(() -> checkAll(db, tables, transfer)).get();
     }
     assertThat(String.join("\n", wrong.values())).as("with -Dseed=" + SEED).isEmpty();
+  }
+
+  private void checkAll(Database db, List<Table> tables, String transfer) {
+    // A read that failed in the database, or cost the connection, would fail this commit.
+    db.inTransaction(
+        tx -> {
+          tx.exec(NOTHING);
+          for (Table table : tables) {
+            String query = "select id, v from " + table.name();
+            // Only pgjdbc changes its transfer by itself, at the sixth run.
+            for (int run = 1; run <= (product.isPostgres() ? 10 : 1); run++) {
+              String way = transfer + " run " + run;
+              boolean isChecked = run == 1 || run == 10;
+              tx.queryList(query, row -> isChecked && check(table, row, way));
+            }
+            try (Rows rows = tx.query(query)) {
+              tx.exec(NOTHING);
+              while (rows.next()) {
+                check(table, rows, transfer + " beside another statement");
+              }
+            }
+          }
+          return null;
+        });
   }
 
   private boolean check(Table table, Row row, String way) {

@@ -18,21 +18,32 @@ import jakarta.json.JsonObject;
 import jakarta.json.JsonValue;
 import jakarta.json.bind.annotation.JsonbProperty;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.DayOfWeek;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /** JSON columns as JSON-P values, and as the application's own types. */
 class JsonIT {
-  record Sku(String text) {}
+  public record Sku(String text) {}
 
   record Item(Sku sku, BigDecimal unitPrice, int count) {}
 
@@ -50,6 +61,8 @@ class JsonIT {
   record Cart(int id, Address address, List<Item> items, JsonValue extra) {}
 
   public record Renamed(@JsonbProperty("n") int number) {}
+
+  public record Page<T>(List<T> rows) {}
 
   public static class Bean {
     public String name = "";
@@ -162,6 +175,57 @@ class JsonIT {
     assertThat(db.queryOne("select a, b, c from t", Documents.class))
         .usingRecursiveComparison()
         .isEqualTo(new Documents(new Renamed(7), bean, List.of(new Sku("nut"))));
+  }
+
+  @On({POSTGRES, H2})
+  void whatJsonBWritesOfEachTypeComesBack(Lab lab) throws Exception {
+    record All(
+        char a,
+        float b,
+        long c,
+        BigInteger d,
+        BigDecimal e,
+        UUID f,
+        Instant g,
+        LocalDate h,
+        LocalTime i,
+        OffsetDateTime j,
+        OffsetTime k,
+        Duration l,
+        Period m,
+        OptionalInt n,
+        Set<DayOfWeek> o,
+        Map<Integer, Sku> p,
+        Map<Sku, String> q,
+        Page<Sku> r,
+        All s) {}
+    OffsetDateTime time = OffsetDateTime.parse("2024-07-01T12:00:00.000000001+05:45");
+    Sku nut = new Sku("nut");
+    All all =
+        new All(
+            '"',
+            0.1f,
+            Long.MIN_VALUE,
+            BigInteger.TEN.pow(30),
+            new BigDecimal("1.10"),
+            new UUID(1, 2),
+            time.toInstant(),
+            time.toLocalDate(),
+            LocalTime.NOON,
+            time,
+            time.toOffsetTime(),
+            Duration.ofMillis(-1),
+            Period.ofMonths(14),
+            OptionalInt.empty(),
+            Set.of(DayOfWeek.FRIDAY),
+            Map.of(1, nut),
+            Map.of(nut, "a"),
+            new Page<>(List.of(nut)),
+            null);
+    lab.run("create table t (id int, v %s)".formatted(lab.is(H2) ? "json" : "jsonb"));
+    Database db = lab.open();
+    db.exec("insert into t values (?, ?)", 1, all);
+    assertThat(db.queryOne("select v from t where v = ?", All.class, all)).isEqualTo(all);
   }
 
   @On(POSTGRES)

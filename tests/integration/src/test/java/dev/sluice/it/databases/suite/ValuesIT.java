@@ -17,12 +17,15 @@ import dev.sluice.StandaloneDatabase;
 import dev.sluice.it.scratch.ScratchMariaDb;
 import dev.sluice.it.scratch.ScratchServer;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.JDBCType;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
@@ -32,6 +35,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TimeZone;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
 /** A value comes back as it went in, or there is an error. It is never another value. */
@@ -105,6 +109,56 @@ class ValuesIT {
       }
     }
     return wrong;
+  }
+
+  @On
+  void anExtremeArgumentComesBackOrIsRefused(Lab lab) throws Exception {
+    List<LocalDate> days =
+        Stream.of(-999_999, -43, 0, 1, 1500, 10_000, 65_560, 999_999)
+
+            // The driver of HSQLDB, for which there is no dialect, moves a date of the Julian
+            // calendar.
+            .filter(year -> !lab.is(Product.HSQLDB) || year < 1 || year > 1582)
+            .map(year -> LocalDate.of(year, 3, 15))
+            .toList();
+    Map<ValueKind, List<?>> extremes =
+        Map.of(
+            ValueKind.DATE,
+                Stream.concat(days.stream(), Stream.of(LocalDate.MIN, LocalDate.MAX)).toList(),
+            ValueKind.DATE_TIME, days.stream().map(LocalDate::atStartOfDay).toList(),
+            ValueKind.INSTANT,
+                Stream.concat(
+                        days.stream().map(day -> day.atStartOfDay().toInstant(ZoneOffset.UTC)),
+                        Stream.of(Instant.MIN, Instant.MAX, Instant.MAX.minusSeconds(1)))
+                    .toList(),
+            ValueKind.DOUBLE,
+                List.of(Double.NaN, Double.NEGATIVE_INFINITY, Double.MAX_VALUE, Double.MIN_VALUE),
+            ValueKind.BIG_INTEGER, List.of(BigInteger.TEN.pow(31), BigInteger.TEN.pow(200_000)),
+            ValueKind.STRING, List.of("a\0b", "half \uD83D of a pair", "x".repeat(101)));
+    List<String> wrong = new ArrayList<>();
+    for (ValueKind kind : extremes.keySet()) {
+      lab.run("create table of_%s (v %s)".formatted(kind, kind.column(lab.product())));
+    }
+    for (String[] settings : sessions(lab.product(), "UTC", Instant.EPOCH)) {
+      Database db = lab.open(settings);
+      extremes.forEach(
+          (kind, values) -> {
+            for (Object value : values) {
+              db.exec("delete from of_" + kind);
+              try {
+                db.exec("insert into of_" + kind + " values (?)", value);
+                Object read = db.queryOne("select v from of_" + kind, kind.type);
+                if (!value.equals(read)) {
+                  wrong.add(
+                      "%s %.40s came back as %.40s".formatted(List.of(settings), value, read));
+                }
+              } catch (DatabaseException refused) {
+                // That is as good.
+              }
+            }
+          });
+    }
+    assertThat(wrong).isEmpty();
   }
 
   private static Object plain(Object value) {
