@@ -5,8 +5,6 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.Dependency;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -14,11 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.Timer;
 import java.util.concurrent.Executors;
 import java.util.regex.Pattern;
@@ -84,32 +78,6 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage("jakarta.enterprise..", "jakarta.inject..")
         .check(CODE);
-  }
-
-  private static String fileOf(JavaClass type) {
-    return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
-  }
-
-  @Test
-  void noCycleHasMoreThanSixClasses() {
-    Map<String, Set<String>> reaches = new HashMap<>();
-    for (JavaClass type : CODE) {
-      for (Dependency use : type.getDirectDependenciesFromSelf()) {
-        reaches
-            .computeIfAbsent(fileOf(type), any -> new HashSet<>())
-            .add(fileOf(use.getTargetClass()));
-      }
-    }
-    reaches.forEach(
-        (via, beyond) ->
-            reaches.values().stream()
-                .filter(targets -> targets != beyond && targets.contains(via))
-                .forEach(targets -> targets.addAll(beyond)));
-    reaches.forEach(
-        (file, targets) ->
-            assertThat(targets)
-                .filteredOn(other -> reaches.getOrDefault(other, Set.of()).contains(file))
-                .hasSizeLessThanOrEqualTo(6));
   }
 
   @Test

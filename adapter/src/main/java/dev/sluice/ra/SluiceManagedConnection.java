@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 final class SluiceManagedConnection implements ManagedConnection {
   private final SluiceManagedConnectionFactory factory;
   private final ServerPool server;
+
+  /** Leads to the database of its factory's properties, which the pool may have left since. */
+  private final Dialer dialer;
+
   private final ServerListeners listeners = new ServerListeners(this);
   private final LocalTransaction localTransaction = new LocalTx(this);
   private final XAResource xaResource = new XaAdapter(this);
@@ -49,6 +53,7 @@ final class SluiceManagedConnection implements ManagedConnection {
       throws SQLException, ResourceException {
     this.factory = factory;
     server = factory.pool();
+    dialer = server.pool().dialer();
     SQLException refusal = signOn(subject).refusal();
     if (refusal != null && ownLogin(request) == null) {
       throw new jakarta.resource.spi.SecurityException(refusal.getMessage(), refusal);
@@ -105,7 +110,7 @@ final class SluiceManagedConnection implements ManagedConnection {
   }
 
   Recovery recovery() {
-    return new Recovery(server.lender(), signOn.login());
+    return new Recovery(server.lender(), dialer, signOn.login(), Dialer.callersLoader());
   }
 
   @SuppressWarnings("ReferenceEquality") // Comparing subjects is slower than reading one.

@@ -59,7 +59,7 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
   /** A server may make a new factory when a property changes, and keep its old ones in use. */
   private transient volatile @Nullable SluiceManagedConnectionFactory successor;
 
-  /** The last pool that had earlier properties, until its own has taken over from that. */
+  /** The pool of the factory that it has replaced, until it has given that its own properties. */
   private transient volatile @Nullable ServerPool predecessor;
 
   /** Has the pool finish what a crash has left. Null until the first lookup. */
@@ -97,33 +97,25 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
     }
   }
 
-  /** Under the lock throughout, so that no caller gets its pool before that has taken over. */
+  /** Takes over the pool. Under the lock throughout, so that no caller gets it half changed. */
   private synchronized void replace(SluiceManagedConnectionFactory earlier, PoolDefinition known)
       throws SQLException {
     if (earlier.isReplaced()) {
       return;
     }
     definition = known;
-    ServerPool old = earlier.pool;
-    predecessor = old != null ? old : earlier.predecessor;
-    ServerPool own = pool;
-    if (own != null) {
-      takeOver(own);
+    ServerPool old = earlier.pool != null ? earlier.pool : earlier.predecessor;
+    if (old != null) {
+      ServerPool own = pool;
+      if (own != null && own != old) {
+        // It was used before the server showed which pool it serves.
+        own.destroyEntries();
+      }
+      predecessor = old;
+      pool = null;
     }
     earlier.successor = this;
-    if (old != null) {
-      old.replacedBy(() -> current().pool().lender());
-    }
     createPool();
-  }
-
-  private synchronized ServerPool takeOver(ServerPool own) {
-    ServerPool old = predecessor;
-    predecessor = null;
-    if (old != null) {
-      own.succeed(old);
-    }
-    return own;
   }
 
   /**
@@ -197,15 +189,21 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
       if (pool == null) {
         findDefinition();
         Settings settings = settings();
-        pool =
-            takeOver(
-                new ServerPool(
-                    running.runtime(),
-                    running.profile(),
-                    settings,
-                    definition,
-                    this::lookForSuccessor));
-        pool.review();
+        ServerPool lasting = predecessor;
+        if (lasting != null) {
+          lasting.reconfigure(settings);
+        } else {
+          lasting =
+              new ServerPool(
+                  running.runtime(),
+                  running.profile(),
+                  settings,
+                  definition,
+                  this::lookForSuccessor);
+        }
+        pool = lasting;
+        predecessor = null;
+        lasting.review();
       }
       return pool;
     } catch (DatabaseException badSetting) {

@@ -32,6 +32,10 @@ public final class Signal {
     }
   }
 
+  public boolean hasWaiters() {
+    return !waiters.isEmpty();
+  }
+
   /** Makes each waiter look again. */
   public void wake() {
     if (!waiters.isEmpty()) {

@@ -64,7 +64,12 @@ public final class Dialer {
   private volatile @Nullable Driver sharedDriver;
 
   /** Creates one that says {@code whereDriversGo} if it finds none. */
-  public Dialer(Settings settings, PoolName name, Scheduler scheduler, String whereDriversGo) {
+  public Dialer(
+      Settings settings,
+      PoolName name,
+      Scheduler scheduler,
+      SharedKnowledge shared,
+      String whereDriversGo) {
     this.settings = settings;
     this.name = name;
     this.scheduler = scheduler;
@@ -72,7 +77,7 @@ public final class Dialer {
     poolLogin = new PoolLogin(settings, finder);
     product = Dialects.at(settings.url());
     url = product.shared(settings.url());
-    shared = new SharedKnowledge(settings);
+    this.shared = shared;
     connectTimeout = Durations.nanos(settings.connectTimeout());
     route = attempt -> attempt.at(url, connectTimeout);
   }
@@ -90,8 +95,8 @@ public final class Dialer {
     return Failures.hasState(failure, FULL);
   }
 
-  public SharedKnowledge shared() {
-    return shared;
+  public Settings settings() {
+    return settings;
   }
 
   /** Returns where to look for a driver that the adapter does not see. */
@@ -271,7 +276,7 @@ public final class Dialer {
         opened.dialect().setNetworkTimeout(0);
       }
       return new Login(
-          opened, own, DriverFinder.belongsToApplication(driverClass) ? driverClass : null);
+          opened, this, own, DriverFinder.belongsToApplication(driverClass) ? driverClass : null);
     } catch (SQLException | RuntimeException | LinkageError e) {
       PhysicalConnection.closeQuietly(connection, xa);
       throw e;

@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A finished login.
  *
+ * @param dialer the one that made it, under the settings of that time
  * @param credentials the caller's or the container's, or null for the pool's own
  * @param applicationDriver the driver's class, where not every caller can see it
  */
 public record Login(
     PhysicalConnection connection,
+    Dialer dialer,
     @Nullable Credentials credentials,
     @Nullable Class<?> applicationDriver) {
 

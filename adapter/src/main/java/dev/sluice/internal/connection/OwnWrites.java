@@ -13,8 +13,9 @@ public final class OwnWrites {
   private final boolean mayInheritSettings;
   private Writers.@Nullable Writer current;
 
-  OwnWrites(@Nullable Writers writers, Settings settings, String user) {
-    this.writers = writers;
+  OwnWrites(Writers writers, Settings settings, String user) {
+    // Only a pool with standbys has a use for the count.
+    this.writers = settings.cluster().replicas().isEmpty() ? null : writers;
     // Another user may have defaults of their own in the database.
     mayInheritSettings =
         settings.sessionReset() == Settings.SessionReset.NEVER || !user.equals(settings.user());

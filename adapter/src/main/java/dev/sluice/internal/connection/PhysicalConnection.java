@@ -254,6 +254,16 @@ public final class PhysicalConnection {
     return !broken;
   }
 
+  public boolean mayHaveMissedReset() {
+    return session.isInDoubt();
+  }
+
+  public boolean isReadyFor(boolean transaction) {
+    return true;
+  }
+
+  public void cleanUp() {}
+
   /** Tells the driver that it has a new borrower. */
   public void beginRequest() throws SQLException {
     if (marksRequests) {

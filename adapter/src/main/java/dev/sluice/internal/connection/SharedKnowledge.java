@@ -1,12 +1,10 @@
 package dev.sluice.internal.connection;
 
-import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.values.ZoneCache;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /** What a pool's connections know together about its database. */
 public final class SharedKnowledge {
@@ -19,14 +17,9 @@ public final class SharedKnowledge {
   /** A database may show each user another catalog. */
   private final Map<String, SchemaKnowledge> byUser = new ConcurrentHashMap<>();
 
-  private final @Nullable Writers writers;
+  private final Writers writers = new Writers();
 
-  SharedKnowledge(Settings settings) {
-    writers = settings.cluster().replicas().isEmpty() ? null : new Writers();
-  }
-
-  /** Returns null for a pool that has no use for their count. */
-  public @Nullable Writers writers() {
+  public Writers writers() {
     return writers;
   }
 

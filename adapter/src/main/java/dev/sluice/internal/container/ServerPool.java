@@ -1,6 +1,5 @@
 package dev.sluice.internal.container;
 
-import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.engine.AdapterRuntime;
@@ -153,16 +152,19 @@ public final class ServerPool implements Permit.Home, PoolEngine.Host {
     }
   }
 
-  /** Takes over from the pool that had its earlier properties. */
-  public void succeed(ServerPool predecessor) {
-    predecessor.pool().handOverTo(pool());
-    Way earlier = predecessor.way;
-    if (way == null && earlier != null) {
+  /** Applies new properties. The server starts its pool afresh, so no earlier entry counts. */
+  public void reconfigure(Settings settings) {
+    Way earlier = way;
+    if (earlier != null) {
       way = new Way(earlier.manager, earlier.probe, earlier.loader, true);
     }
-    // In this order, so that the name is free.
-    predecessor.engine.review();
-    engine.review();
+    engine.reconfigure(settings);
+    destroyEntries();
+  }
+
+  /** Gives up every entry, also those that the server has forgotten while it emptied its pool. */
+  public void destroyEntries() {
+    entries.live().forEach(Permit::destroy);
   }
 
   /**
@@ -178,7 +180,7 @@ public final class ServerPool implements Permit.Home, PoolEngine.Host {
   @Override
   public boolean makeRoom(int sessions) {
     Way known = way;
-    if (isUndefined() || lender().isReplaced()) {
+    if (isUndefined()) {
       return false;
     }
     for (int size = -1; known != null && size < entries.size() && entries.size() < sessions; ) {
@@ -186,11 +188,6 @@ public final class ServerPool implements Permit.Home, PoolEngine.Host {
       known.probe.run();
     }
     return entries.size() >= sessions || entries.size() > pool().capacity().open();
-  }
-
-  /** Leaves its waiters to the pool that {@code successor} finds. */
-  public void replacedBy(JdbcCall<Lender> successor) {
-    lender().replacedBy(successor);
   }
 
   /** Notes a way to the server, ahead of each request for an entry. */
@@ -238,8 +235,7 @@ public final class ServerPool implements Permit.Home, PoolEngine.Host {
       // So that its callers hear from the server that it has gone.
       pool().scheduler().execute(() -> pool().suspend(Suspension.State.RUNNING));
     }
-    if (lender().isReplaced() || (definition != null && !isDefined())) {
-      // A server may forget the entries that callers made while it was emptying the old pool.
+    if (definition != null && !isDefined()) {
       entries.live().forEach(permit -> pool().scheduler().execute(permit::destroy));
     }
     entries.tick(now);

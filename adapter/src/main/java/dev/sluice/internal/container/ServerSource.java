@@ -9,6 +9,7 @@ import dev.sluice.internal.lease.ConnectionSource;
 import dev.sluice.internal.lease.Coordinator;
 import dev.sluice.internal.lease.Lender;
 import dev.sluice.internal.lease.Ticket;
+import dev.sluice.internal.pool.Configuration;
 import dev.sluice.internal.pool.LimitSource;
 import dev.sluice.internal.pool.Waiter;
 import jakarta.resource.ResourceException;
@@ -53,8 +54,8 @@ public final class ServerSource implements ConnectionSource {
   private @Nullable Boolean wasSignedOn;
   private @Nullable Logins logins;
 
-  /** What the server shows of the logins in one pool. */
-  private record Logins(ServerPool pool, ServerProfile.Mapping mapping) {}
+  /** What the server shows of the logins under one configuration. */
+  private record Logins(Configuration configuration, ServerProfile.Mapping mapping) {}
 
   public ServerSource(Factory factory, ConnectionManager manager) throws SQLException {
     this(factory, manager, false);
@@ -109,11 +110,13 @@ public final class ServerSource implements ConnectionSource {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality") // Each change of properties makes a new configuration.
   public boolean bringsPoolsLogin(boolean besideSignOn) throws SQLException {
     ServerPool server = factory.pool();
     Logins known = logins;
-    if (known == null || known.pool != server) {
-      known = new Logins(server, profile.mapping(manager, server.definition));
+    if (known == null || known.configuration != server.pool().configuration()) {
+      known =
+          new Logins(server.pool().configuration(), profile.mapping(manager, server.definition));
       logins = known;
     }
     Boolean signedOn = wasSignedOn;
@@ -126,10 +129,12 @@ public final class ServerSource implements ConnectionSource {
 
   /** Asks the server until it gives a permit, refuses, or the waiter must stop. */
   @Override
-  public @Nullable Ticket allocate(
-      Lender lender, Waiter waiter, @Nullable Credentials login, Asking how) throws SQLException {
+  public Ticket allocate(Waiter waiter, @Nullable Credentials login, Asking how)
+      throws SQLException {
     Deadline rebuild = null;
-    for (ServerPool server = factory.pool(); server.lender() == lender; server = factory.pool()) {
+    while (true) {
+      ServerPool server = factory.pool();
+      Lender lender = server.lender();
       if (lender.pool().scheduler().isStopped()) {
         throw lender.pool().name().failure(profile.whyStopped(), "08001");
       }
@@ -156,7 +161,6 @@ public final class ServerSource implements ConnectionSource {
         throw waiter.failure();
       }
     }
-    return null;
   }
 
   /** Returns the server's ticket or refusal, or null if the watch has called the waiter out. */

@@ -165,7 +165,7 @@ final class ServerWait {
     try {
       List<Permit> live = entries.live();
       boolean hasRoom = !live.stream().allMatch(Permit::isLent);
-      boolean mustRetry = roomMade.getAndSet(0) > 0 || lender.isReplaced();
+      boolean mustRetry = roomMade.getAndSet(0) > 0;
       Map<Waiter, int[]> before = blocked;
       blocked = new HashMap<>();
       taken().forEach(seat -> lookAt(seat, before, hasRoom, mustRetry));

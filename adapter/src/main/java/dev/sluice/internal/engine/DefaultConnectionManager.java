@@ -97,8 +97,9 @@ public final class DefaultConnectionManager
   }
 
   @Override
-  public Ticket allocate(Lender lender, Waiter waiter, @Nullable Credentials login, Asking how)
+  public Ticket allocate(Waiter waiter, @Nullable Credentials login, Asking how)
       throws SQLException {
+    Lender lender = lender();
     if (state.get() != State.OPEN) {
       throw Failures.jdbc(
           new HandleClosedException(

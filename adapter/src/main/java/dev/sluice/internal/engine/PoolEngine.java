@@ -1,6 +1,7 @@
 package dev.sluice.internal.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.sluice.PoolListener;
 import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.connection.Dialer;
@@ -11,6 +12,7 @@ import dev.sluice.internal.monitor.FlightEvents;
 import dev.sluice.internal.monitor.PoolBean;
 import dev.sluice.internal.monitor.PoolWarnings;
 import dev.sluice.internal.monitor.SlowStatements;
+import dev.sluice.internal.pool.Configuration;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Suspension;
 import dev.sluice.internal.replicas.Replicas;
@@ -21,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,8 +65,13 @@ public final class PoolEngine {
   private final PoolWarnings warnings;
   private final Host host;
 
-  /** What the pool's features do at each tick. */
-  private final List<LongConsumer> chores = new ArrayList<>();
+  /** What the pool's features do at each tick. Replaced whole, under the lock. */
+  private volatile List<LongConsumer> chores = List.of();
+
+  private final AutoLimits autoLimits;
+
+  @GuardedBy("this")
+  private @Nullable PoolListener slowStatements;
 
   @GuardedBy("this")
   private @Nullable PoolBean bean;
@@ -79,34 +85,62 @@ public final class PoolEngine {
     warnings = new PoolWarnings(pool);
     pool.listener().add(new FlightEvents(pool.name()));
     pool.listener().add(warnings);
-    chores.add(new AutoLimits(pool)::tick);
-    addUpkeep(settings.upkeep());
-    addCluster(settings.cluster());
+    autoLimits = new AutoLimits(pool);
+    Hosts.install(pool, pool.configuration(), this::driversLoader);
+    startFeatures();
   }
 
-  private void addCluster(Settings.Cluster cluster) {
-    Supplier<ClassLoader> drivers =
-        () -> Objects.requireNonNullElseGet(host.usersLoader(), Dialer::callersLoader);
-    Hosts.install(pool, drivers);
+  /** Gives the pool new settings, and the features that those ask for. */
+  public synchronized void reconfigure(Settings settings) {
+    Configuration old = pool.configuration();
+    Configuration next = pool.configure(settings);
+    // So that no caller makes a sidecar from settings that are on their way out.
+    synchronized (pool) {
+      pool.detachSidecars();
+      Hosts.install(pool, next, this::driversLoader);
+      pool.reconfigure(next);
+      startFeatures();
+    }
+    if (old.dialer().keepsData()) {
+      runtime.keepDataUntilStop(old.dialer());
+    }
+    if (!settings.name().equals(old.settings().name())) {
+      hide();
+      pool.name().changeTo(settings.name());
+    }
+    review();
+  }
+
+  private ClassLoader driversLoader() {
+    return Objects.requireNonNullElseGet(host.usersLoader(), Dialer::callersLoader);
+  }
+
+  private synchronized void startFeatures() {
+    Settings.Cluster cluster = pool.settings().cluster();
     if (cluster.shareDatabaseLimit()) {
-      SharedLimit shared = new SharedLimit(pool, drivers);
+      SharedLimit shared = new SharedLimit(pool, this::driversLoader);
       pool.limitBy(shared);
       pool.attach(shared);
     }
     if (!cluster.replicas().isEmpty()) {
       pool.attach(new Replicas(pool, host::standby));
     }
-  }
-
-  private void addUpkeep(Settings.Upkeep upkeep) {
+    Settings.Upkeep upkeep = pool.settings().upkeep();
+    List<LongConsumer> due = new ArrayList<>(List.of(autoLimits::tick));
     if (upkeep.minIdleConns() > 0) {
-      chores.add(new Warmer(pool, host::makeRoom, host::usersLoader)::tick);
+      due.add(new Warmer(pool, host::makeRoom, host::usersLoader)::tick);
     }
     if (!upkeep.keepAliveTime().isZero()) {
-      chores.add(now -> pool.supply().keepAlive(now, Durations.nanos(upkeep.keepAliveTime())));
+      due.add(now -> pool.supply().keepAlive(now, Durations.nanos(upkeep.keepAliveTime())));
+    }
+    chores = due;
+    if (slowStatements != null) {
+      pool.listener().unwatch(slowStatements);
+      slowStatements = null;
     }
     if (!upkeep.slowStatementTime().isZero()) {
-      pool.listener().watch(new SlowStatements(pool, upkeep.slowStatementTime()));
+      slowStatements = new SlowStatements(pool, upkeep.slowStatementTime());
+      pool.listener().watch(slowStatements);
     }
   }
 
@@ -130,11 +164,16 @@ public final class PoolEngine {
         runtime.keepDataUntilStop(pool.dialer());
       }
     }
-    // A pool that has been replaced leaves its name to the new one.
-    boolean isShown = isInUse && !pool.isHandedOver();
-    if (isShown && bean == null) {
+    if (!isInUse) {
+      hide();
+    } else if (bean == null) {
       bean = PoolBean.register(pool);
-    } else if (!isShown && bean != null) {
+    }
+  }
+
+  @GuardedBy("this")
+  private void hide() {
+    if (bean != null) {
       bean.unregister();
       bean = null;
     }
@@ -142,8 +181,7 @@ public final class PoolEngine {
 
   /** Returns whether an operator may yet want to drain or resume it. */
   private boolean isAwaited() {
-    return !pool.isHandedOver()
-        && (host.isDefined() || pool.suspension() != Suspension.State.RUNNING);
+    return host.isDefined() || pool.suspension() != Suspension.State.RUNNING;
   }
 
   private void tick(long now) {
@@ -151,9 +189,7 @@ public final class PoolEngine {
       host.tick(now);
       pool.tick(now);
       warnings.checkChurn(now);
-      if (!lender.isReplaced()) {
-        chores.forEach(chore -> chore.accept(now));
-      }
+      chores.forEach(chore -> chore.accept(now));
     }
     if (runtime.scheduler.isStopped() || !host.hasEntries()) {
       review();

@@ -8,6 +8,7 @@ import dev.sluice.internal.connection.DriverCallRunner;
 import dev.sluice.internal.connection.Login;
 import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.HostList;
+import dev.sluice.internal.pool.Configuration;
 import dev.sluice.internal.pool.Pool;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -53,12 +54,13 @@ public final class Hosts implements Dialer.Route {
   }
 
   /** Takes over the pool's choice of a host, if it needs that. */
-  public static void install(Pool pool, Supplier<ClassLoader> drivers) {
-    HostList list = pool.dialer().hosts();
-    long deadAfter = Durations.nanos(pool.settings().cluster().deadHostTimeout());
+  public static void install(
+      Pool pool, Configuration configuration, Supplier<ClassLoader> drivers) {
+    HostList list = configuration.dialer().hosts();
+    long deadAfter = Durations.nanos(configuration.settings().cluster().deadHostTimeout());
     if (deadAfter > 0 || list.isDriverUnfit()) {
       Hosts route = new Hosts(pool, list, deadAfter);
-      pool.dialer().routeBy(route);
+      configuration.dialer().routeBy(route);
       if (deadAfter > 0) {
         route.hosts.forEach(
             host ->

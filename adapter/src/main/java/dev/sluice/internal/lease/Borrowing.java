@@ -71,7 +71,7 @@ public final class Borrowing<H extends Scope> {
       if (lease != null && each.isOpen() && mayServe(lease)) {
         return share(each, lease);
       } else if (lease == null && each.couldCarry(lender)) {
-        unused = unused != null && unused.lender.isSameAs(lender) ? unused : each;
+        unused = unused != null && unused.lender == lender ? unused : each;
       }
     }
     jta.checkCanCommit(lender.pool.name());
@@ -79,7 +79,7 @@ public final class Borrowing<H extends Scope> {
   }
 
   private boolean mayServe(Lease lease) {
-    return lease.lender.isSameAs(lender)
+    return lease.lender == lender
         && (Objects.equals(lease.login, login) || (login == null && lender.hasContainerLogins));
   }
 
@@ -196,15 +196,13 @@ public final class Borrowing<H extends Scope> {
         pool.admission().enter(waiter);
       }
       hasTurn = true;
-      ticket = source.allocate(lender, waiter, login, how);
+      ticket = source.allocate(waiter, login, how);
     } finally {
       if (ticket == null) {
         withdraw(waiter, hasTurn, false);
       }
     }
-    if (ticket == null) {
-      return new Borrowing<>(source, login, purpose, bounds, deadline, opener).borrow();
-    }
+
     if (login == null && ticket.login() != null) {
       lender.hasContainerLogins = true;
     }
@@ -237,7 +235,7 @@ public final class Borrowing<H extends Scope> {
     if (joined == null || !enlistment.belongsTo(key)) {
       conflict =
           "the server gave this caller a connection that another caller's transaction is using, as it may after a handle was closed outside the component that opened it.";
-    } else if (!joined.lender.isSameAs(lender)) {
+    } else if (joined.lender != lender) {
       conflict = Membership.SECOND_LOCAL_POOL;
     } else if (!Objects.equals(joined.login, ticket.login())) {
       conflict =
@@ -255,14 +253,14 @@ public final class Borrowing<H extends Scope> {
     Lender owner = ticket.lender();
     Waiter waiter = arrived;
     if (owner != lender) {
-      // The pool's properties have changed, and this entry is the new pool's.
+      // The entry is from a factory that Sluice could not tell to be the same pool's.
       withdraw(arrived, true, true);
       owner.pool.admission().barge();
       waiter = owner.pool.arrive(deadline, arrived.hasWayOut());
     }
     PooledConnection connection = null;
     try {
-      connection = owner.pool.supply().acquire(waiter, ticket.login());
+      connection = owner.pool.supply().acquire(waiter, ticket.login(), forTransaction(enlistment));
     } finally {
       if (connection == null) {
         ticket.tellClosed();
@@ -270,6 +268,14 @@ public final class Borrowing<H extends Scope> {
       }
     }
     return open(new Lease(owner, jta, connection, ticket, purpose, key), ticket, enlistment);
+  }
+
+  /** Returns whether the borrow is going to switch auto-commit off, or null if nobody knows yet. */
+  private @Nullable Boolean forTransaction(@Nullable Enlistment enlistment) {
+    if (enlistment != null || purpose == Purpose.TX) {
+      return true;
+    }
+    return purpose == Purpose.JDBC ? null : false;
   }
 
   /** Opens the handle. If that fails, the ticket is given back. */

@@ -2,6 +2,7 @@ package dev.sluice.internal.lease;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.XaFailures;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
@@ -28,7 +29,7 @@ public final class Branch extends Enlistment {
   }
 
   private static Recovery recovery(Lease joined) {
-    return new Recovery(joined.lender, joined.login);
+    return new Recovery(joined.lender, joined.dialer(), joined.login, Dialer.callersLoader());
   }
 
   /**

@@ -23,11 +23,9 @@ public interface ConnectionSource {
   boolean isTransactional();
 
   /**
-   * Gets a permit from {@code lender} for a caller that has a turn there, under the caller's own
-   * login if it gave one. Returns null if that pool has been replaced meanwhile.
+   * Gets a pool entry for a caller that has a slot, under the caller's own login if it gave one.
    */
-  @Nullable Ticket allocate(Lender lender, Waiter waiter, @Nullable Credentials login, Asking how)
-      throws SQLException;
+  Ticket allocate(Waiter waiter, @Nullable Credentials login, Asking how) throws SQLException;
 
   /**
    * Returns whether a caller that gives no login is known to get the pool's own, without asking.
@@ -48,6 +46,6 @@ public interface ConnectionSource {
 
   /** Returns the transactions that work from this source is part of. */
   default Jta jta(Lender lender) {
-    return isTransactional() ? lender.jta : Jta.OFF;
+    return isTransactional() ? lender.jta() : Jta.OFF;
   }
 }

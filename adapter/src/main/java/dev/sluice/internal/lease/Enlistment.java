@@ -27,6 +27,7 @@ public class Enlistment {
   }
 
   final Lender lender;
+  final Jta jta;
   public final Coordinator coordinator;
   private final @Nullable Object key;
   private final @Nullable LeaseWatch holder;
@@ -59,15 +60,16 @@ public class Enlistment {
     this.lender = lender;
     this.coordinator = coordinator;
     this.holder = holder == null ? null : holder.watch;
-    key = lender.jta.key();
-    earlier = key == null ? null : latestIn(lender.jta);
+    jta = lender.jta();
+    key = jta.key();
+    earlier = key == null ? null : latestIn(jta);
   }
 
   /** Lets the transaction's callers find it. With no transaction to ask, its holder joins now. */
   public final void offer() throws SQLException {
     Lease held = holder();
     if (key != null) {
-      lender.jta.keep(this);
+      jta.keep(this);
       if (earlier != null) {
         earlier.later = this;
       }
@@ -91,7 +93,7 @@ public class Enlistment {
   static boolean hasLeaseOf(Jta jta, Lender lender) {
     for (Enlistment each = latestIn(jta); each != null; each = each.earlier) {
       Lease joined = each.lease();
-      if (joined != null && each.isOpen() && joined.lender.isSameAs(lender)) {
+      if (joined != null && each.isOpen() && joined.lender == lender) {
         return true;
       }
     }
@@ -104,10 +106,7 @@ public class Enlistment {
         each != null;
         each = each.earlier) {
       Lease joined = each.lease();
-      if (joined != null
-          && each.isOpen()
-          && joined.lender.isSameAs(lender)
-          && joined.mayHaveWritten()) {
+      if (joined != null && each.isOpen() && joined.lender == lender && joined.mayHaveWritten()) {
         return true;
       }
     }
@@ -156,20 +155,20 @@ public class Enlistment {
 
   /** Returns whether a lease of {@code pool} could commit through it. */
   final boolean couldCarry(Lender pool) {
-    return isOpen() && (xid() == null ? !pool.pool.settings().xa() : lender.isSameAs(pool));
+    return isOpen() && (xid() == null ? !pool.pool.settings().xa() : lender == pool);
   }
 
   /** Returns whether it is the calling thread's transaction's, or its branch {@code other}. */
   public final boolean isFor(@Nullable Xid other) {
     Xid own = xid();
     return own == null
-        ? other == null && belongsTo(lender.jta.key())
+        ? other == null && belongsTo(jta.key())
         : other != null && Xids.same(own, other);
   }
 
   /** Returns whether the calling thread is in some other transaction than this one. */
   public final boolean isAnothers() {
-    Object callers = lender.jta.key();
+    Object callers = jta.key();
     return callers != null && !belongsTo(callers);
   }
 
@@ -200,7 +199,7 @@ public class Enlistment {
    * commit. A server may leave XA branches prepared if the last agent's commit is what fails.
    */
   final void watch(Lease joined) {
-    if (key == null || state != State.OPEN || !belongsTo(lender.jta.key())) {
+    if (key == null || state != State.OPEN || !belongsTo(jta.key())) {
       return;
     }
     // The manager may hold a lock of its own while its rollback waits for the lease's.
@@ -210,7 +209,7 @@ public class Enlistment {
         joined.afterUnlock(this::markOwnForRollback);
       } else if (!watched) {
         watched = true;
-        joined.afterUnlock(() -> lender.jta.beforeCompletion(() -> markIfDoomed(joined)));
+        joined.afterUnlock(() -> jta.beforeCompletion(() -> markIfDoomed(joined)));
       }
     } finally {
       joined.unlock();
@@ -225,7 +224,7 @@ public class Enlistment {
         joined.session().transaction().verify(Deadline.NONE);
       }
     } catch (SQLException doomed) {
-      joined.afterUnlock(lender.jta::markForRollback);
+      joined.afterUnlock(jta::markForRollback);
     } finally {
       watched = false;
       joined.unlock();
@@ -248,8 +247,8 @@ public class Enlistment {
   }
 
   private void markOwnForRollback() {
-    if (state == State.OPEN && key != null && belongsTo(lender.jta.key())) {
-      lender.jta.markForRollback();
+    if (state == State.OPEN && key != null && belongsTo(jta.key())) {
+      jta.markForRollback();
     }
   }
 

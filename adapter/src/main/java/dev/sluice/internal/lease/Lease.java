@@ -7,6 +7,7 @@ import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.DriverCall;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.pool.PooledConnection;
@@ -101,6 +102,11 @@ public final class Lease extends LeaseLock {
   @Override
   public PoolName name() {
     return lender.pool.name();
+  }
+
+  /** Returns the way by which its connection logged in, under the settings of that time. */
+  Dialer dialer() {
+    return pooled.login.dialer();
   }
 
   public Jta jta() {

@@ -65,7 +65,9 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
     quietSince = since;
     wantedUntil = since;
     borrowedAt =
-        lender.leakWarningTime == 0 ? null : new Throwable("The connection was borrowed here");
+        lender.pool.configuration().leakWarningTime() == 0
+            ? null
+            : new Throwable("The connection was borrowed here");
     if (borrowedAt != null || lender.pool.callSites().takeBorrowSample()) {
       site = lender.pool.callSites().here();
     }
@@ -145,7 +147,12 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
     if (latest.isWithdrawn() && !pooled.physical().isBroken()) {
       supply.discard(pooled, CloseReason.SERVER);
     } else {
-      supply.giveBack(pooled, bounds, touched, quietSince);
+      pooled.physical().clean(bounds, lender.pool.connectTimeout());
+      pooled.heldBy(null);
+      if (!touched) {
+        supply.wasQuietSince(pooled, quietSince);
+      }
+      supply.giveBack(pooled, false);
     }
   }
 
@@ -209,7 +216,9 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
       touched = false;
       quietSince = now;
     }
-    if (borrowedAt != null && !reported && now - since >= lender.leakWarningTime) {
+    if (borrowedAt != null
+        && !reported
+        && now - since >= lender.pool.configuration().leakWarningTime()) {
       reported = true;
       String leak =
           "possible leak: "
@@ -222,11 +231,16 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
     } else if (Math.min(now - quietSince, now - wantedUntil) > WITHDRAWAL_GRACE) {
       wantedUntil = now;
       String why =
-          lender.isReplaced()
+          hasOldSettings()
               ? "the pool's properties have changed"
               : "the server has flushed the pool, or taken this connection back";
       scheduler.execute(() -> takeBack(why));
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each change of properties makes new settings.
+  boolean hasOldSettings() {
+    return pooled.login.dialer().settings() != lender.pool.settings();
   }
 
   private void sample(long now) {

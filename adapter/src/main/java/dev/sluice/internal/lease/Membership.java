@@ -58,12 +58,15 @@ final class Membership implements Session.Context {
    */
   @Override
   public void checkStillThePools() throws SQLException {
-    if (!lease.lender.isReplaced() || lease.isEnlisted()) {
+    if (!lease.watch.hasOldSettings() || lease.isEnlisted()) {
       return;
     }
     lease.lock();
     try {
-      if (lease.lender.hasMoved() && lease.works() && lease.session().isBetweenTransactions()) {
+      // The whole URL, since some drivers take the database in a parameter.
+      if (!lease.dialer().settings().url().equals(lease.lender.pool.settings().url())
+          && lease.works()
+          && lease.session().isBetweenTransactions()) {
         String why = "the pool's url has changed, and this connection was opened under the old one";
         lease.spoil();
         lease.afterUnlock(() -> lease.watch.takeBack(why));
@@ -114,7 +117,7 @@ final class Membership implements Session.Context {
       Lease other = offered == null ? null : offered.lease();
       if (offered != null && (other == null || !mayJoin)) {
         lease.join(offered, deadline);
-      } else if (other != null && !other.lender.isSameAs(lease.lender)) {
+      } else if (other != null && other.lender != lease.lender) {
         throw refusal(SECOND_LOCAL_POOL, null);
       } else if (refused != null || !lease.jta.isOver()) {
         refuseUnenlisted(key, sql, hasOther, refused);

@@ -31,7 +31,7 @@ record Recoverability(Lender lender, boolean outlastsCrash, @Nullable String obs
     } finally {
       lease.unlock();
     }
-    String url = lease.lender.pool.settings().url();
+    String url = lease.dialer().settings().url();
     if (Dialects.at(url).endsWithThisJvm(url)) {
       return new Recoverability(lease.lender, false, null);
     }

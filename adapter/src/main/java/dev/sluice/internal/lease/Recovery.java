@@ -5,7 +5,6 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.PhysicalConnection;
-import dev.sluice.internal.connection.Writers;
 import dev.sluice.internal.connection.XaFailures;
 import dev.sluice.internal.connection.Xids;
 import dev.sluice.internal.dialect.HostList;
@@ -27,6 +26,10 @@ public final class Recovery {
 
   private final Lender lender;
   private final Pool pool;
+
+  /** Leads to the database that has the branches, even once the pool's url has changed. */
+  private final Dialer dialer;
+
   private final @Nullable Credentials login;
 
   /** Kept for the tries in the background, since the driver may be the application's own. */
@@ -43,11 +46,12 @@ public final class Recovery {
     }
   }
 
-  public Recovery(Lender lender, @Nullable Credentials login) {
-    this(lender, login, Dialer.callersLoader());
+  public Recovery(Lender lender, @Nullable Credentials login, ClassLoader callers) {
+    this(lender, lender.pool.dialer(), login, callers);
   }
 
-  public Recovery(Lender lender, @Nullable Credentials login, ClassLoader callers) {
+  public Recovery(Lender lender, Dialer dialer, @Nullable Credentials login, ClassLoader callers) {
+    this.dialer = dialer;
     this.lender = lender;
     this.pool = lender.pool;
     this.login = login;
@@ -60,12 +64,13 @@ public final class Recovery {
 
   private <T> T onNewLogin(Job<T> job) throws XAException {
     try {
-      PhysicalConnection connection = pool.lifecycle().loginAside(login, callers);
+      PhysicalConnection connection =
+          pool.lifecycle().loginAside(dialer, login, callers, Deadline.NONE);
       try {
         if (pool.connectTimeout() > 0) {
           connection.dialect().limitWaits(pool.connectTimeout());
         }
-        HostList hosts = pool.dialer().hosts();
+        HostList hosts = dialer.hosts();
         if (hosts.urls().size() > 1
             && hosts.wanted() != HostList.Wanted.STANDBY_IF_ANY
             && !connection.cluster().takesWrites()) {
@@ -277,9 +282,10 @@ public final class Recovery {
     } catch (XAException e) {
       // A new url or password may be the only way to it. But that may be another database, so
       // its not listing the branch proves nothing.
-      Lender latest = e instanceof Verdict ? lender : lender.latest();
-      Recovery there = new Recovery(latest, login, callers);
-      if (latest != lender && there.onNewLogin(other -> there.finishOn(other, xid, commit))) {
+      Recovery there = new Recovery(lender, login, callers);
+      if (!(e instanceof Verdict)
+          && there.dialer != dialer
+          && there.onNewLogin(other -> there.finishOn(other, xid, commit))) {
         return true;
       }
       throw e;
@@ -302,10 +308,8 @@ public final class Recovery {
         connection.session().writes().begin(false);
         resource.commit(xid, false);
         connection.session().writes().end();
-        Writers successors = lender.latest().pool.shared().writers();
-        if (successors != null) {
-          successors.committed();
-        }
+        // The branch's own settings may have had no replicas.
+        pool.shared().writers().committed();
       } else if (isListed) {
         resource.rollback(xid);
       }

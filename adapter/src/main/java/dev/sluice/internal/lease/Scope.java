@@ -190,7 +190,7 @@ public abstract class Scope implements TransactionState.Owner {
         || other == null
         || other == lease
         || !enlistment.belongsTo(lease.jta.key())
-        || !other.lender.isSameAs(lease.lender)
+        || other.lender != lease.lender
         || !Objects.equals(other.login, lease.login)) {
       return null;
     }

@@ -174,7 +174,8 @@ public final class Session {
   public <T extends @Nullable Object> T callersStatement(
       Deadline callers, String text, SqlTraits sql, Statement statement, JdbcCall<T> work)
       throws SQLException {
-    Deadline deadline = callers.isTimed() ? callers : callers.atMost(pool.statementTimeout());
+    Deadline deadline =
+        callers.isTimed() ? callers : callers.atMost(pool.configuration().statementTimeout());
     context.runs(text);
     long start = Reports.start(pool);
     SQLException failure = null;

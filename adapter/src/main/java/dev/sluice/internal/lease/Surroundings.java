@@ -83,7 +83,7 @@ public final class Surroundings {
 
   private static <R> @Nullable R find(Lender lender, Class<R> type) {
     for (Surroundings each = everUsed ? INNERMOST.get() : null; each != null; each = each.outer) {
-      if (type.isInstance(each.request) && each.lender != null && each.lender.isSameAs(lender)) {
+      if (type.isInstance(each.request) && each.lender != null && each.lender == lender) {
         return type.cast(each.request);
       }
     }

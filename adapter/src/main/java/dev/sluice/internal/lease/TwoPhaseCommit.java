@@ -70,8 +70,7 @@ public final class TwoPhaseCommit {
   public static void watch(Enlistment newest) {
     TwoPhaseCommit commit = newest.earlier() == null ? null : upTo(newest);
     if (commit != null && commit.beginWatch()) {
-      Lender lender = newest.lender;
-      lender.jta.tryBeforeCompletion(commit::refuseEarly);
+      newest.jta.tryBeforeCompletion(commit::refuseEarly);
     }
   }
 

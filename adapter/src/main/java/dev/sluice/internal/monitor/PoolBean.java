@@ -131,8 +131,7 @@ public final class PoolBean implements PoolMXBean {
   @Override
   public List<String> getHolders() {
     long now = pool.scheduler().now();
-    return pool.withPredecessors()
-        .flatMap(each -> each.holders().stream())
+    return pool.holders().stream()
         .map(holder -> Holders.describe(List.of(holder), now) + details(holder.describe(now)))
         .toList();
   }
@@ -187,8 +186,7 @@ public final class PoolBean implements PoolMXBean {
 
   @Override
   public String getState() {
-    return pool.suspension() == Suspension.State.DRAINING
-            && pool.withPredecessors().allMatch(Pool::isEmpty)
+    return pool.suspension() == Suspension.State.DRAINING && pool.isEmpty()
         ? "drained"
         : pool.suspension().name().toLowerCase(Locale.ROOT);
   }

@@ -3,7 +3,6 @@ package dev.sluice.internal.pool;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Durations;
-import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.pool.LimitSource.Standing;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -13,7 +12,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +19,8 @@ import org.jspecify.annotations.Nullable;
  * ends. Nobody takes the lock while the line is empty.
  */
 public final class AdmissionQueue {
+  private final Pool pool;
   private final Capacity capacity;
-  private final Scheduler scheduler;
-  private final long maxWait;
-  private final Function<Thread, Standing> standings;
   private final AtomicInteger turns = new AtomicInteger();
 
   @GuardedBy("this")
@@ -39,12 +35,9 @@ public final class AdmissionQueue {
 
   private volatile boolean abandoned;
 
-  AdmissionQueue(
-      Capacity capacity, Scheduler scheduler, long maxWait, Function<Thread, Standing> standings) {
-    this.standings = standings;
+  AdmissionQueue(Pool pool, Capacity capacity) {
+    this.pool = pool;
     this.capacity = capacity;
-    this.scheduler = scheduler;
-    this.maxWait = maxWait;
   }
 
   public int turns() {
@@ -82,14 +75,15 @@ public final class AdmissionQueue {
 
   private void await(Waiter waiter) throws SQLException {
     long start = waiter.began();
-    long since = scheduler.now();
+    long since = pool.scheduler().now();
     synchronized (this) {
       line.add(waiter);
       queued = line.size() + ahead.size();
     }
     if (capacity.isSoftlyLimited()) {
-      promote(waiter, standings.apply(waiter.thread()));
+      promote(waiter, pool.standingOf(waiter.thread()));
     }
+    pool.parked().unparkAll();
     admit(0);
     boolean served = false;
     try {
@@ -115,6 +109,7 @@ public final class AdmissionQueue {
   /** Parks until {@code done}, or throws at the end of the longest wait that is allowed. */
   void awaitUnderLimit(Waiter waiter, long start, BooleanSupplier done) throws SQLException {
     Deadline deadline = waiter.deadline();
+    long maxWait = pool.configuration().maxWait();
     while (true) {
       LimitSource limit = capacity.hardLimit();
       long own = limit.waitLimit();

@@ -1,7 +1,6 @@
 package dev.sluice.internal.pool;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Signal;
 import dev.sluice.internal.pool.LimitSource.Standing;
 import java.util.Collections;
@@ -75,6 +74,11 @@ public final class Capacity {
 
   void add(LimitSource source) {
     sources.add(source);
+    review();
+  }
+
+  void remove(LimitSource source) {
+    sources.remove(source);
     review();
   }
 
@@ -160,11 +164,6 @@ public final class Capacity {
 
   synchronized int inTransit() {
     return inTransit;
-  }
-
-  /** Waits until no session is opening or closing. */
-  void awaitSettled(Deadline deadline) {
-    supply.await(deadline, () -> inTransit() == 0);
   }
 
   /** Returns by how many the open sessions exceed a limit that was lowered. */

@@ -6,7 +6,6 @@ import dev.sluice.PoolListener;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcCall;
-import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.Login;
@@ -35,13 +34,11 @@ public final class ConnectionLifecycle {
   /** How long a driver has to obey a cut. After that its session is taken to be gone. */
   private static final long CUT_WAIT = TimeUnit.SECONDS.toNanos(5);
 
-  private final Dialer dialer;
+  private final Pool pool;
   private final Capacity capacity;
   private final FullDatabase full;
-  private final PoolName name;
   private final Scheduler scheduler;
   private final Listeners listeners;
-  private final long connectTimeout;
   private final Set<PooledConnection> open = ConcurrentHashMap.newKeySet();
 
   private final AtomicInteger loggingIn = new AtomicInteger();
@@ -50,21 +47,19 @@ public final class ConnectionLifecycle {
   @GuardedBy("this")
   private long borrowsOfClosed;
 
-  ConnectionLifecycle(
-      Dialer dialer,
-      Capacity capacity,
-      FullDatabase full,
-      PoolName name,
-      Scheduler scheduler,
-      Listeners listeners,
-      long connectTimeout) {
-    this.dialer = dialer;
+  private volatile long lastLoginTime;
+
+  ConnectionLifecycle(Pool pool, Capacity capacity, FullDatabase full) {
+    this.pool = pool;
     this.capacity = capacity;
     this.full = full;
-    this.name = name;
-    this.scheduler = scheduler;
-    this.listeners = listeners;
-    this.connectTimeout = connectTimeout;
+    scheduler = pool.scheduler();
+    listeners = pool.listener();
+  }
+
+  /** Returns how long the last successful login took. */
+  long lastLoginTime() {
+    return lastLoginTime;
   }
 
   Collection<PooledConnection> open() {
@@ -87,21 +82,22 @@ public final class ConnectionLifecycle {
   PooledConnection login(
       Capacity.Transit place,
       @Nullable Credentials credentials,
+      ClassLoader callers,
       Deadline deadline,
       Function<Login, PooledConnection> enrol,
       Consumer<PooledConnection> late)
       throws SQLException {
-    ClassLoader callers = Dialer.callersLoader();
+
     return attempt(
         deadline,
         place::end,
         () -> {
           PooledConnection opened = null;
-          long start = System.nanoTime();
+          long start = scheduler.now();
           loggingIn.incrementAndGet();
           listeners.tellAll(PoolListener::loginBegan);
           try {
-            opened = enrol.apply(dialer.login(credentials, callers));
+            opened = enrol.apply(pool.dialer().login(credentials, callers));
             open.add(opened);
             place.opened();
             full.loggedIn();
@@ -116,7 +112,8 @@ public final class ConnectionLifecycle {
             place.end();
             loggingIn.decrementAndGet();
             boolean succeeded = opened != null;
-            long nanos = System.nanoTime() - start;
+            long nanos = scheduler.now() - start;
+            lastLoginTime = succeeded ? nanos : lastLoginTime;
             listeners.tellAll(listener -> listener.loginEnded(nanos, succeeded));
           }
         },
@@ -126,17 +123,17 @@ public final class ConnectionLifecycle {
   /** Logs in outside the pool's counts, for a ping or for recovery. The caller closes it. */
   public PhysicalConnection loginAside(@Nullable Credentials credentials, ClassLoader callers)
       throws SQLException {
-    return loginAside(credentials, callers, Deadline.NONE);
+    return loginAside(pool.dialer(), credentials, callers, Deadline.NONE);
   }
 
   public PhysicalConnection loginAside(
-      @Nullable Credentials credentials, ClassLoader callers, Deadline deadline)
+      Dialer dialer, @Nullable Credentials credentials, ClassLoader callers, Deadline deadline)
       throws SQLException {
     return attempt(
         deadline,
         () -> {},
         () -> dialer.login(credentials, callers).connection(),
-        late -> late.close(connectTimeout));
+        late -> late.close(pool.connectTimeout()));
   }
 
   /**
@@ -147,12 +144,13 @@ public final class ConnectionLifecycle {
     return attempt(
         deadline,
         () -> {},
-        () -> Optional.ofNullable(dialer.probe(host, timeout, callers)),
-        late -> late.ifPresent(connection -> connection.close(connectTimeout)));
+        () -> Optional.ofNullable(pool.dialer().probe(host, timeout, callers)),
+        late -> late.ifPresent(connection -> connection.close(pool.connectTimeout())));
   }
 
   private <T> T attempt(Deadline deadline, Runnable giveUp, JdbcCall<T> login, Consumer<T> late)
       throws SQLException {
+    Dialer dialer = pool.dialer();
     LoginAttempt<T> attempt = new LoginAttempt<>();
     scheduler.execute(
         () ->
@@ -160,13 +158,14 @@ public final class ConnectionLifecycle {
                 () -> attempt.run(login, late),
                 dialer.mayInterrupt() ? attempt::cut : () -> {},
                 giveUp));
-    return attempt.await(deadline, connectTimeout, name, dialer::whatHoldsLoginsUp);
+    return attempt.await(deadline, pool.connectTimeout(), pool.name(), dialer::whatHoldsLoginsUp);
   }
 
   /**
    * Runs {@code work}, cuts it after {@code connectTimeout}, and gives it up if that is ignored.
    */
   private void bounded(Runnable work, Runnable cut, Runnable giveUp) {
+    long connectTimeout = pool.connectTimeout();
     if (connectTimeout == 0) {
       work.run();
       return;
@@ -214,7 +213,7 @@ public final class ConnectionLifecycle {
     scheduler.execute(
         () -> {
           try {
-            bounded(() -> physical.close(connectTimeout), physical::abort, place::end);
+            bounded(() -> physical.close(pool.connectTimeout()), physical::abort, place::end);
           } finally {
             place.end();
             then.run();

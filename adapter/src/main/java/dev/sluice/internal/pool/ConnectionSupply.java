@@ -1,14 +1,10 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.CloseReason;
-import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.base.Durations;
-import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.base.Signal;
-import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.PhysicalConnection;
 import java.sql.SQLException;
@@ -32,15 +28,13 @@ public final class ConnectionSupply {
   private static final long OWN_LOGIN_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final IdleConnections idle = new IdleConnections();
+  private final Pool pool;
+  private final BackgroundResets resets;
   private final ConnectionLifecycle lifecycle;
   private final Capacity capacity;
-  private final AdmissionQueue admission;
   private final PoolLimits limits;
   private final FullDatabase full;
   private final Scheduler scheduler;
-  private final PoolName name;
-  private final long connectTimeout;
-  private final long validateAfterIdle;
 
   /** Woken when a connection goes idle, or there may be room for another. */
   private final Signal changed;
@@ -55,29 +49,34 @@ public final class ConnectionSupply {
   private final AtomicLong oldestGeneration = new AtomicLong();
 
   ConnectionSupply(
-      Settings settings,
-      PoolName name,
-      Scheduler scheduler,
+      Pool pool,
       PoolLimits limits,
       Capacity capacity,
-      Signal changed,
-      AdmissionQueue admission,
       ConnectionLifecycle lifecycle,
-      FullDatabase full) {
-    this.full = full;
-    this.name = name;
-    this.scheduler = scheduler;
+      FullDatabase full,
+      Signal changed) {
+    this.pool = pool;
     this.limits = limits;
     this.capacity = capacity;
-    this.changed = changed;
-    this.admission = admission;
     this.lifecycle = lifecycle;
-    connectTimeout = Durations.nanos(settings.connectTimeout());
-    validateAfterIdle = Durations.nanos(settings.validateAfterIdle());
+    this.full = full;
+    this.changed = changed;
+    scheduler = pool.scheduler();
+    resets = new BackgroundResets(pool, changed);
   }
 
   int idle() {
-    return idle.size() + beingAsked.get();
+    return idle.size() + beingAsked.get() + resets.running();
+  }
+
+  /** Returns whether no limit would close a connection, even if all were idle. */
+  boolean keepsEveryConnection() {
+    return capacity.open() <= limits.maxIdle() && capacity.excess() <= 0 && !changed.hasWaiters();
+  }
+
+  /** Waits until no session is opening, being reset or closing. */
+  void awaitSettled(Deadline deadline) {
+    changed.await(deadline, () -> resets.running() == 0 && capacity.inTransit() == 0);
   }
 
   // Lending
@@ -95,10 +94,17 @@ public final class ConnectionSupply {
 
   /**
    * Gets a working connection for an expected caller, which is not expected after, come what may.
+   *
+   * @param forTransaction whether the caller is going to switch auto-commit off, if that is known
    */
-  public PooledConnection acquire(Waiter waiter, @Nullable Credentials login) throws SQLException {
+  public PooledConnection acquire(
+      Waiter waiter, @Nullable Credentials login, @Nullable Boolean forTransaction)
+      throws SQLException {
     while (true) {
-      PooledConnection found = idle.take(login);
+      PooledConnection found = idle.take(login, forTransaction);
+      if (found == null) {
+        found = resets.await(waiter.deadline(), () -> takeAny(login));
+      }
       Object supply = found != null ? found : awaitSupply(waiter, login);
       idle.expectOneLess();
       if (supply instanceof PooledConnection connection) {
@@ -114,7 +120,7 @@ public final class ConnectionSupply {
         idle.expect();
         continue;
       }
-      waiter.deadline().check(name);
+      waiter.deadline().check(pool.name());
       idle.expect();
     }
   }
@@ -136,7 +142,8 @@ public final class ConnectionSupply {
     try {
       changed.during(
           () ->
-              admission.awaitUnderLimit(waiter, waiter.began(), () -> isOver.get() || isClosed()));
+              pool.admission()
+                  .awaitUnderLimit(waiter, waiter.began(), () -> isOver.get() || isClosed()));
     } catch (SQLException e) {
       waiter.finish(false);
       throw waiter.deadline().endedWait() || waiter.isVictim() ? e : refusal;
@@ -150,7 +157,7 @@ public final class ConnectionSupply {
       waiter.finish(true);
     }
     try {
-      PooledConnection opened = logIn(place, login, waiter.deadline());
+      PooledConnection opened = logIn(place, login, Dialer.callersLoader(), waiter.deadline());
       waiter.finish(true);
       return opened;
     } catch (SQLException | RuntimeException | Error e) {
@@ -184,7 +191,7 @@ public final class ConnectionSupply {
       // A place that is about to come free is no wait for another caller.
       if (supply.get() == null && !changed.await(waiter.deadline().atMost(Deadline.GRACE), done)) {
         waiter.count(scheduler.now() - (System.nanoTime() - start));
-        changed.during(() -> admission.awaitUnderLimit(waiter, began, done));
+        changed.during(() -> pool.admission().awaitUnderLimit(waiter, began, done));
       }
       return Objects.requireNonNull(supply.get());
     } finally {
@@ -195,8 +202,13 @@ public final class ConnectionSupply {
     }
   }
 
+  private @Nullable PooledConnection takeAny(@Nullable Credentials login) {
+    pool.parked().unparkAll();
+    return idle.take(login, null);
+  }
+
   private @Nullable Object trySupply(@Nullable Credentials login) {
-    PooledConnection found = idle.take(login);
+    PooledConnection found = takeAny(login);
     Object supply = found != null ? found : capacity.reserve();
     if (supply == null) {
       capacity.hardLimit().roomWanted();
@@ -211,19 +223,22 @@ public final class ConnectionSupply {
   }
 
   private PooledConnection logIn(
-      Capacity.Transit place, @Nullable Credentials login, Deadline deadline) throws SQLException {
+      Capacity.Transit place, @Nullable Credentials login, ClassLoader callers, Deadline deadline)
+      throws SQLException {
     long current = generation.get();
     int trust = breakages.get();
 
     return lifecycle.login(
         place,
         login,
+        callers,
         deadline,
         opened -> new PooledConnection(opened, current, trust, scheduler.now()),
         late -> store(late, scheduler.now()));
   }
 
-  private PooledConnection begin(PooledConnection connection) throws SQLException {
+  /** Tells the driver that a connection which the caller has taken has a new borrower. */
+  public PooledConnection begin(PooledConnection connection) throws SQLException {
     try {
       connection.physical().beginRequest();
       connection.borrows++;
@@ -242,23 +257,38 @@ public final class ConnectionSupply {
       lifecycle.closeLater(connection, expiry);
       return false;
     }
-    boolean isTrusted = now - connection.since < validateAfterIdle;
+    boolean isTrusted = isTrusted(connection, now);
     connection.since = now;
-    return (isTrusted
-            && connection.trust == breakages.get()
-            && !connection.physical().session().isInDoubt())
-        || validate(connection, deadline);
+    return isTrusted || validate(connection, deadline);
+  }
+
+  /** Returns whether an idle connection can be lent without validation. */
+  boolean isTrusted(PooledConnection connection, long now) {
+    return now - connection.since < pool.configuration().validateAfterIdle()
+        && connection.trust == breakages.get()
+        && !connection.physical().mayHaveMissedReset();
+  }
+
+  /** Returns whether a connection is neither broken nor past any of its limits. */
+  boolean isUsable(PooledConnection connection, long now) {
+    return !connection.physical().isBroken() && expiry(connection, now) == null;
+  }
+
+  /** Returns whether a flush, a failover or new settings have ended the connection's generation. */
+  boolean isRetired(PooledConnection connection) {
+    return connection.generation < oldestGeneration.get();
   }
 
   private @Nullable CloseReason expiry(PooledConnection connection, long now) {
-    return connection.generation < oldestGeneration.get() || scheduler.isStopped()
+    return isRetired(connection) || scheduler.isStopped()
         ? CloseReason.SERVER
-        : connection.expiry(limits, now, limits.minIdle() > 0);
+        : connection.expiry(limits, now, limits.keepsMinIdle());
   }
 
   private boolean validate(PooledConnection connection, Deadline callers) {
     int seen = breakages.get();
     PhysicalConnection physical = connection.physical();
+    long connectTimeout = pool.connectTimeout();
     // Enough of the caller's time must be left to log in, if it never answers.
     Deadline deadline =
         callers.atMost(connectTimeout).atMost(Math.max(SHORTEST_CHECK, callers.left() / 4));
@@ -281,22 +311,48 @@ public final class ConnectionSupply {
 
   // Returning
 
-  /**
-   * Takes back a connection whose borrower is done.
-   *
-   * @param justUsed whether the borrower has used it since the last tick
-   * @param quietSince else when it was last seen to
-   */
-  public void giveBack(
-      PooledConnection connection, Bounds bounds, boolean justUsed, long quietSince) {
-    connection.physical().clean(bounds, connectTimeout);
-    connection.heldBy(null);
-    long now = scheduler.now();
-    if (!justUsed && now - quietSince > validateAfterIdle) {
+  /** Notes a borrow that has left its connection unused since then, if it ends now. */
+  public void wasQuietSince(PooledConnection connection, long since) {
+    if (scheduler.now() - since > pool.configuration().validateAfterIdle()) {
       // Held but unused, it may have died just as an idle one may.
       connection.trust--;
     }
-    store(connection, now);
+  }
+
+  /** Takes back a connection whose borrower is done, and that a worker may have to reset. */
+  public void giveBack(PooledConnection connection, boolean needsWorker) {
+    long now = scheduler.now();
+    connection.since = now;
+    if (!needsWorker || !isUsable(connection, now)) {
+      store(connection, now);
+    } else if (idle.spare() + resets.running() >= limits.maxIdle() || capacity.excess() > 0) {
+      // It would be reset only to be closed.
+      discard(connection, surplusReason());
+    } else {
+      resets.start(connection);
+    }
+  }
+
+  /** Takes it from a worker. {@code uncount} runs once it is counted elsewhere. */
+  void resetEnded(PooledConnection connection, Runnable uncount) {
+    connection.since = scheduler.now();
+    if (connection.physical().isBroken()) {
+      lifecycle.closeLater(connection, CloseReason.BROKEN);
+      uncount.run();
+    } else {
+      idle.add(connection);
+      uncount.run();
+      closeUnwanted(connection, idle.spare());
+    }
+  }
+
+  /** Stores a connection that was parked. The timer may call it, so it waits for no close. */
+  void addIdle(PooledConnection connection) {
+    idle.add(connection);
+    changed.wake();
+    if (isRetired(connection) || idle.spare() > limits.maxIdle() || limits.isDraining()) {
+      sweep(scheduler.now());
+    }
   }
 
   /** Takes back a connection that is not to be lent again. */
@@ -319,10 +375,16 @@ public final class ConnectionSupply {
     }
     int spare = idle.add(connection);
     changed.wake();
-    if (spare > limits.maxIdle() || limits.isDraining()) {
+    closeUnwanted(connection, spare);
+  }
+
+  private void closeUnwanted(PooledConnection stored, int spare) {
+    if (spare + resets.running() > limits.maxIdle()
+        || capacity.excess() > 0
+        || limits.isDraining()) {
       trim();
     }
-    if (connection.generation < oldestGeneration.get()) {
+    if (isRetired(stored) || scheduler.isStopped()) {
       // The generation ended just as it was stored.
       closeGenerationsBefore(0);
     }
@@ -343,7 +405,8 @@ public final class ConnectionSupply {
     // Callers that wait out a drain are not to keep any.
     return limits.isDraining()
         ? idle.takeAll(any -> true)
-        : idle.takeSurplus(size -> Math.min(limits.maxIdle(), size - capacity.excess()));
+        : idle.takeSurplus(
+            size -> Math.min(limits.maxIdle() - resets.running(), size - capacity.excess()));
   }
 
   /** Closes the oldest while more than {@code sessions} are open, as the server asks. */
@@ -386,7 +449,10 @@ public final class ConnectionSupply {
     int wanted = limits.minIdle();
     return wanted == 0
         ? 0
-        : wanted - beingAsked.get() - idle.count(each -> !each.isNearItsEnd(limits, now));
+        : wanted
+            - beingAsked.get()
+            - resets.running()
+            - idle.count(each -> !each.isNearItsEnd(limits, now));
   }
 
   /**
@@ -401,7 +467,8 @@ public final class ConnectionSupply {
     } else if (place == null) {
       capacity.hardLimit().roomWanted();
     }
-    PooledConnection fresh = place == null ? null : logIn(place, null, Deadline.NONE);
+    PooledConnection fresh =
+        place == null ? null : logIn(place, null, Dialer.callersLoader(), Deadline.NONE);
     long now = scheduler.now();
     PooledConnection old = idle.takeOldest(each -> each.isNearItsEnd(limits, now), 0);
     if (fresh != null) {
@@ -413,6 +480,17 @@ public final class ConnectionSupply {
     return fresh != null || old != null;
   }
 
+  /** Opens one for nobody, if the limits leave room for it and would let it stay. */
+  void openSpare(ClassLoader callers) throws SQLException {
+    boolean wouldStay = limits.maxIdle() > Math.max(1, idle()) && !full.isInForce();
+    Capacity.Transit place = wouldStay ? capacity.reserve() : null;
+    if (place != null && (isClosed() || capacity.callers() <= capacity.open())) {
+      place.end();
+    } else if (place != null) {
+      store(logIn(place, null, callers, Deadline.NONE), scheduler.now());
+    }
+  }
+
   /** Has a worker ask each one that has been silent for so long. Runs on the timer. */
   public void keepAlive(long now, long after) {
     for (PooledConnection silent :
@@ -421,6 +499,7 @@ public final class ConnectionSupply {
       beingAsked.incrementAndGet();
       scheduler.execute(
           () -> {
+            long connectTimeout = pool.connectTimeout();
             if (silent.physical().answers(Deadline.in(connectTimeout), connectTimeout)) {
               idle.addAsOldest(silent);
               beingAsked.decrementAndGet();
@@ -437,6 +516,7 @@ public final class ConnectionSupply {
 
   /** Closes every one unchecked. */
   public void dropIdle() {
+    pool.parked().unparkAll();
     for (PooledConnection each : idle.takeAll(any -> true)) {
       each.physical().markBroken();
       lifecycle.closeLater(each, CloseReason.BROKEN);
@@ -453,6 +533,7 @@ public final class ConnectionSupply {
    */
   public void closeGenerationsBefore(long first) {
     long oldest = oldestGeneration.accumulateAndGet(first, Math::max);
+    pool.parked().unparkAll();
     lifecycle.close(idle.takeAll(each -> each.generation < oldest), CloseReason.SERVER);
   }
 
@@ -460,6 +541,11 @@ public final class ConnectionSupply {
   public void leaveHost() {
     distrust();
     closeGenerationsBefore(newGeneration());
+  }
+
+  /** Returns whether a connection of an ended generation is still open or opening. */
+  public boolean hasRetiredConnections() {
+    return lifecycle.loggingIn() > 0 || lifecycle.open().stream().anyMatch(this::isRetired);
   }
 
   /** Returns a number that rises whenever the connections so far are to close. */

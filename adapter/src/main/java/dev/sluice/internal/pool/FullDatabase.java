@@ -116,6 +116,13 @@ final class FullDatabase implements LimitSource {
       if (room == NONE || now - lastRefusal < FORGET_AFTER) {
         return;
       }
+    }
+    forget();
+  }
+
+  /** Lets the pool find out afresh whether the database has room. */
+  void forget() {
+    synchronized (this) {
       room = NONE;
     }
     changed.run();

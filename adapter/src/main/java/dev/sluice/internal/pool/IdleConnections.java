@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one store of a pool's idle connections. It lends the newest, and gives up the oldest. */
 final class IdleConnections {
+  private static final int NEWEST_FEW = 8;
+
   @GuardedBy("this")
   private final Deque<PooledConnection> idle = new ArrayDeque<>();
 
@@ -35,16 +38,28 @@ final class IdleConnections {
   /** Stores it, and returns how many are then idle beyond those for the expected callers. */
   synchronized int add(PooledConnection connection) {
     idle.addLast(connection);
+    return spare();
+  }
+
+  /** Returns how many are idle beyond those for the expected callers. */
+  synchronized int spare() {
     return idle.size() - expected.get();
   }
 
-  /** Takes the newest that the current thread may use under {@code login}, if there is one. */
-  @Nullable PooledConnection take(@Nullable Credentials login) {
+  /**
+   * Takes the newest that the current thread may use under {@code login}, if there is one. Of the
+   * newest few it prefers one that needs no round trip to switch auto-commit.
+   */
+  @Nullable PooledConnection take(@Nullable Credentials login, @Nullable Boolean forTransaction) {
     List<PooledConnection> candidates;
     synchronized (this) {
       PooledConnection newest = idle.peekLast();
-      if (newest == null || newest.login.servesAnyThread(login)) {
-        return idle.pollLast();
+      if (newest == null) {
+        return null;
+      } else if (newest.login.servesAnyThread(login)) {
+        return forTransaction == null || newest.physical().isReadyFor(forTransaction)
+            ? idle.removeLast()
+            : takeReady(login, forTransaction);
       }
       candidates = new ArrayList<>(idle);
     }
@@ -55,6 +70,19 @@ final class IdleConnections {
       }
     }
     return null;
+  }
+
+  @GuardedBy("this")
+  private PooledConnection takeReady(@Nullable Credentials login, boolean forTransaction) {
+    Iterator<PooledConnection> newestFirst = idle.descendingIterator();
+    for (int seen = 0; seen < NEWEST_FEW && newestFirst.hasNext(); seen++) {
+      PooledConnection each = newestFirst.next();
+      if (each.login.servesAnyThread(login) && each.physical().isReadyFor(forTransaction)) {
+        newestFirst.remove();
+        return each;
+      }
+    }
+    return idle.removeLast();
   }
 
   private synchronized boolean remove(PooledConnection connection) {

@@ -35,10 +35,6 @@ public final class Listeners {
     watchers = Stream.of(watchers).filter(each -> each != listener).toArray(PoolListener[]::new);
   }
 
-  List<PoolListener> watchers() {
-    return List.of(watchers);
-  }
-
   /** Returns whether it is worth reading the clock for a borrow or a statement. */
   public boolean areWatching() {
     return watchers.length > 0;

@@ -5,7 +5,6 @@ import dev.sluice.Limits;
 import dev.sluice.PoolListener;
 import dev.sluice.Stats;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.base.Signal;
@@ -18,46 +17,40 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One pool's parts, which know nothing of each other but what they are given here. */
+/**
+ * One pool, from its first use to its end. A change of its properties {@linkplain #reconfigure
+ * reconfigures} it in place, so its waiters, counters, listeners and suspension carry on.
+ */
 public final class Pool {
-
-  private final Settings settings;
   private final PoolName name;
   private final Scheduler scheduler;
   private final Hints hints;
   private final Predicate<Thread> holdsAny;
-  private final long connectTimeout;
-  private final long statementTimeout;
+
   private final Counters counters = new Counters();
   private final Listeners listeners = new Listeners();
   private final Suspension suspension = new Suspension();
+  private final SharedKnowledge shared;
   private final CallSites callSites;
   private final PoolLimits limits;
   private final Capacity capacity;
   private final AdmissionQueue admission;
-  private final Dialer dialer;
   private final ConnectionLifecycle lifecycle;
   private final ConnectionSupply supply;
-  private final Waiters waiters;
+  private final ParkedConnections parked = new ParkedConnections(this);
+  private final Waiters waiters = new Waiters(this);
   private final FullDatabase full;
 
-  /** Added to under the lock. */
+  /** Changed under the lock. */
   private final List<Sidecar> sidecars = new CopyOnWriteArrayList<>();
 
   @GuardedBy("this")
   private boolean isOver;
 
+  private volatile Configuration configuration;
   private volatile int loginTimeoutSeconds;
-
-  /** The pool that it has replaced, for as long as that has work. */
-  private volatile @Nullable Pool predecessor;
-
-  /** The pool that has taken over from it. Written under the lock, as is the suspension. */
-  private volatile @Nullable Pool successor;
 
   /** What a message can say about the server that the pool is in. */
   public interface Hints {
@@ -77,14 +70,13 @@ public final class Pool {
 
   /** Creates one that asks {@code holdsAny} whether a thread has a connection of any pool. */
   public Pool(Settings settings, Scheduler scheduler, Hints hints, Predicate<Thread> holdsAny) {
-    this.holdsAny = holdsAny;
-    callSites = new CallSites(hints::isServers, scheduler.now());
-    this.settings = settings;
     this.scheduler = scheduler;
     this.hints = hints;
+    this.holdsAny = holdsAny;
     name = new PoolName(settings.name());
-    connectTimeout = Durations.nanos(settings.connectTimeout());
-    statementTimeout = Durations.nanos(settings.upkeep().statementTimeout());
+    shared = new SharedKnowledge();
+    configuration = configure(settings);
+    callSites = new CallSites(hints::isServers, scheduler.now());
     listeners.add(counters);
     limits = new PoolLimits(settings, suspension);
     Signal changed = new Signal();
@@ -93,20 +85,40 @@ public final class Pool {
     capacity.add(suspension);
     full = new FullDatabase(scheduler, listeners, capacity::open, this::limitChanged);
     capacity.add(full);
-    admission =
-        new AdmissionQueue(
-            capacity, scheduler, Durations.nanos(settings.maxWait()), this::standingOf);
-    dialer = new Dialer(settings, name, scheduler, hints.whereDriversGo());
-    lifecycle =
-        new ConnectionLifecycle(dialer, capacity, full, name, scheduler, listeners, connectTimeout);
-    supply =
-        new ConnectionSupply(
-            settings, name, scheduler, limits, capacity, changed, admission, lifecycle, full);
-    waiters = new Waiters(name, scheduler, listeners, this::whoHolds, this::adviceOn);
+    admission = new AdmissionQueue(this, capacity);
+    lifecycle = new ConnectionLifecycle(this, capacity, full);
+    supply = new ConnectionSupply(this, limits, capacity, lifecycle, full, changed);
+  }
+
+  /** Returns a configuration for {@link #reconfigure}. */
+  public Configuration configure(Settings settings) {
+    return new Configuration(
+        settings, new Dialer(settings, name, scheduler, shared, hints.whereDriversGo()));
+  }
+
+  /** Applies new settings. Connections opened under the old ones close as their work ends. */
+  public void reconfigure(Configuration next) {
+    configuration = next;
+    limits.apply(next.settings());
+    supply.closeGenerationsBefore(supply.newGeneration());
+    full.forget();
+    limitChanged();
+  }
+
+  public Configuration configuration() {
+    return configuration;
   }
 
   public Settings settings() {
-    return settings;
+    return configuration.settings();
+  }
+
+  public Dialer dialer() {
+    return configuration.dialer();
+  }
+
+  public long connectTimeout() {
+    return configuration.connectTimeout();
   }
 
   public PoolName name() {
@@ -117,13 +129,8 @@ public final class Pool {
     return scheduler;
   }
 
-  public long connectTimeout() {
-    return connectTimeout;
-  }
-
-  /** Returns the limit on a statement whose caller has set none, or 0. */
-  public long statementTimeout() {
-    return statementTimeout;
+  Hints hints() {
+    return hints;
   }
 
   public PoolLimits limits() {
@@ -146,8 +153,12 @@ public final class Pool {
     return supply;
   }
 
+  public ParkedConnections parked() {
+    return parked;
+  }
+
   public SharedKnowledge shared() {
-    return dialer.shared();
+    return shared;
   }
 
   public Listeners listener() {
@@ -155,47 +166,16 @@ public final class Pool {
   }
 
   public PoolListener.Registration addUsersListener(PoolListener listener) {
-    UsersListener guarded = new UsersListener(listener, scheduler);
-    enlist(guarded);
+    UsersListener guarded = new UsersListener(listener, listeners, scheduler);
+    listeners.watch(guarded);
     return guarded;
-  }
-
-  private synchronized void enlist(UsersListener listener) {
-    listener.join(listeners);
-    Pool next = successor;
-    if (next != null) {
-      next.enlist(listener);
-    }
   }
 
   public CallSites callSites() {
     return callSites;
   }
 
-  /** Passes its suspension and its listeners, now and later, to the pool that replaces it. */
-  public synchronized void handOverTo(Pool next) {
-    successor = next;
-    next.predecessor = this;
-    for (PoolListener each : listeners.watchers()) {
-      if (each instanceof UsersListener users) {
-        next.enlist(users);
-      }
-    }
-    if (suspension() != Suspension.State.RUNNING) {
-      next.suspend(suspension());
-    }
-  }
-
-  public boolean isHandedOver() {
-    return successor != null;
-  }
-
-  /** Returns this pool, after each that it has replaced and that may still have work. */
-  public Stream<Pool> withPredecessors() {
-    Pool earlier = predecessor;
-    return Stream.concat(
-        earlier == null ? Stream.empty() : earlier.withPredecessors(), Stream.of(this));
-  }
+  // Features
 
   public void limitBy(LimitSource source) {
     capacity.add(source);
@@ -205,6 +185,17 @@ public final class Pool {
     sidecars.add(sidecar);
     if (isOver) {
       sidecar.stop();
+    }
+  }
+
+  /** Stops every sidecar and lifts its limit, since new settings bring sidecars of their own. */
+  public synchronized void detachSidecars() {
+    for (Sidecar each : sidecars) {
+      sidecars.remove(each);
+      if (each instanceof LimitSource limit) {
+        capacity.remove(limit);
+      }
+      scheduler.execute(each::stop);
     }
   }
 
@@ -230,17 +221,6 @@ public final class Pool {
       attach(known);
     }
     return known;
-  }
-
-  /** Ends every wait, and has each connection closed as soon as it is idle. */
-  private void end() {
-    synchronized (this) {
-      isOver = true;
-    }
-    admission.abandon();
-    supply.closeGenerationsBefore(Long.MAX_VALUE);
-    full.lift();
-    sidecars.forEach(Sidecar::stop);
   }
 
   // Callers
@@ -290,8 +270,8 @@ public final class Pool {
     return false;
   }
 
-  private LimitSource.Standing standingOf(Thread thread) {
-    if (withPredecessors().anyMatch(pool -> pool.isHeldBy(thread))) {
+  LimitSource.Standing standingOf(Thread thread) {
+    if (isHeldBy(thread)) {
       return LimitSource.Standing.THIS_POOLS;
     }
     return holdsAny.test(thread)
@@ -299,37 +279,10 @@ public final class Pool {
         : LimitSource.Standing.NOTHING;
   }
 
-  private String adviceOn(LimitSource limit) {
-    if (limit.callers() > 0 && lifecycle.loggingIn() > 0 && holders().isEmpty()) {
-      return "A login is slow. " + dialer.whatHoldsLoginsUp();
-    }
-    return limit.advice()
-        + capacity.othersAtMost(limit.callers(), limit).stream()
-            .map(other -> " Raise " + other + " too, which is no higher.")
-            .collect(Collectors.joining());
-  }
-
-  private String whoHolds() {
-    List<Holder> holders = holders();
-    int logins = lifecycle.loggingIn();
-    String loggingIn =
-        logins == 1 ? "one caller is logging in." : logins + " callers are logging in.";
-    if (!holders.isEmpty()) {
-      return Holders.summary(holders, capacity.inForce(), scheduler.now())
-          + (logins == 0 ? "" : " Besides, " + loggingIn);
-    } else if (logins > 0) {
-      return "None is in use, but " + loggingIn;
-    } else if (capacity.inForce() != capacity.hardLimit() || capacity.hardLimit().sessions() == 0) {
-      return "None is in use, with " + capacity.inForce().reason() + ".";
-    }
-    return capacity.inTransit() > 0
-        ? "None is in use, but an earlier connection is still closing."
-        : ("None is in use now. " + hints.whyNoneIsInUse()).strip();
-  }
-
   // Limits and counters
 
   public Stats stats() {
+    parked.unparkAll();
     return counters.snapshot(capacity, limits, lifecycle.borrows(), supply.idle());
   }
 
@@ -340,6 +293,7 @@ public final class Pool {
   /** Applies a change in any {@link LimitSource}. */
   public void limitChanged() {
     capacity.review();
+    parked.unparkAll();
     admission.admit(0);
   }
 
@@ -348,16 +302,9 @@ public final class Pool {
   }
 
   public void suspend(Suspension.State state) {
-    Pool next;
-    synchronized (this) {
-      suspension.set(state);
-      next = successor;
-    }
+    suspension.set(state);
     limitChanged();
     supply.trim();
-    if (next != null) {
-      next.suspend(state);
-    }
   }
 
   public void setMaxOpen(int n) {
@@ -373,6 +320,7 @@ public final class Pool {
 
   public void setMaxIdle(int n) {
     limits.setMaxIdle(n);
+    parked.unparkAll();
     supply.trim();
   }
 
@@ -386,16 +334,13 @@ public final class Pool {
 
   /** Closes expired connections, and looks after those in use. Runs on the timer. */
   public void tick(long now) {
+    parked.unparkAll();
     supply.sweep(now);
     callSites.tick(now);
     full.tick(now);
     sidecars.forEach(sidecar -> sidecar.tick(now));
-    Pool earlier = predecessor;
-    if (earlier != null && earlier.withPredecessors().allMatch(Pool::isEmpty)) {
-      predecessor = null;
-    }
     if (capacity.isSoftlyLimited() && admission.queued() > 0) {
-      // The limit may have come after they joined the line.
+      // The limit may have come after they joined the queue.
       Set<Thread> holding = Holders.byThread(holders()).keySet();
       waiters.list().stream()
           .filter(waiter -> holding.contains(waiter.thread()))
@@ -410,12 +355,7 @@ public final class Pool {
     }
   }
 
-  /** Ends every wait and closes every connection, each busy one as it comes back. */
-  public void close() {
-    suspension.set(Suspension.State.RUNNING);
-    end();
-    capacity.awaitSettled(Deadline.in(connectTimeout));
-  }
+  // The end
 
   /** Returns whether it has neither a session nor a caller. */
   public boolean isEmpty() {
@@ -425,13 +365,26 @@ public final class Pool {
         && sidecars.stream().allMatch(Sidecar::isAtRest);
   }
 
-  public Dialer dialer() {
-    return dialer;
+  /** Ends every wait and closes every connection, each busy one as it comes back. */
+  public void close() {
+    suspension.set(Suspension.State.RUNNING);
+    end();
+    supply.awaitSettled(Deadline.in(connectTimeout()));
   }
 
   /** Ends every wait, borrow and connection, now and later. */
   public void stop(String reason) {
     end();
     holders().forEach(holder -> holder.revoke(reason));
+  }
+
+  private void end() {
+    synchronized (this) {
+      isOver = true;
+    }
+    admission.abandon();
+    supply.closeGenerationsBefore(Long.MAX_VALUE);
+    full.lift();
+    sidecars.forEach(Sidecar::stop);
   }
 }

@@ -27,11 +27,16 @@ public final class PoolLimits implements LimitSource {
 
   private volatile long maxIdleTime;
   private volatile long maxLifetime;
-  private final int minIdle;
+  private volatile int minIdle;
   private final Suspension suspension;
 
   PoolLimits(Settings settings, Suspension suspension) {
     this.suspension = suspension;
+    apply(settings);
+  }
+
+  /** Takes the limits from the settings, in place of any that were set while the pool ran. */
+  void apply(Settings settings) {
     minIdle = settings.upkeep().minIdleConns();
     Limits initial = settings.limits();
     setMaxOpen(initial.maxOpenConns());
@@ -106,6 +111,11 @@ public final class PoolLimits implements LimitSource {
   /** Returns how many are to be idle ahead of need. */
   public int minIdle() {
     return suspension.state() == Suspension.State.RUNNING ? Math.min(sessions(), minIdle) : 0;
+  }
+
+  /** Returns whether {@link #minIdle} is above 0. */
+  boolean keepsMinIdle() {
+    return minIdle > 0 && minIdle() > 0;
   }
 
   boolean isDraining() {

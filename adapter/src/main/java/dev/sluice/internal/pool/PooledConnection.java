@@ -13,7 +13,7 @@ public final class PooledConnection {
   private static final AtomicReferenceFieldUpdater<PooledConnection, Holder> HOLDER =
       AtomicReferenceFieldUpdater.newUpdater(PooledConnection.class, Holder.class, "holder");
 
-  final Login login;
+  public final Login login;
 
   /** The pool's generation as its login began. */
   final long generation;

@@ -1,6 +1,5 @@
 package dev.sluice.internal.pool;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.CloseReason;
 import dev.sluice.DatabaseException;
 import dev.sluice.Notice;
@@ -8,15 +7,11 @@ import dev.sluice.PoolListener;
 import dev.sluice.ReadRoute;
 import dev.sluice.StatementRun;
 import dev.sluice.internal.base.Scheduler;
-import java.util.Collections;
 import java.util.Objects;
-import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** An application's listener, kept from holding up the timer, a login or another caller. */
 final class UsersListener implements PoolListener, PoolListener.Registration {
@@ -27,27 +22,17 @@ final class UsersListener implements PoolListener, PoolListener.Registration {
   private final BlockingQueue<Consumer<PoolListener>> due = new ArrayBlockingQueue<>(MOST_BEHIND);
   private final AtomicBoolean isTelling = new AtomicBoolean();
 
-  /** Where it listens: its pool, and then each that has replaced that. Null once it is closed. */
-  @GuardedBy("this")
-  private @Nullable Set<Listeners> pools = Collections.newSetFromMap(new WeakHashMap<>());
+  private final Listeners pool;
 
-  UsersListener(PoolListener listener, Scheduler scheduler) {
+  UsersListener(PoolListener listener, Listeners pool, Scheduler scheduler) {
     this.listener = Objects.requireNonNull(listener, "listener");
+    this.pool = pool;
     this.scheduler = scheduler;
   }
 
-  synchronized void join(Listeners pool) {
-    if (pools != null && pools.add(pool)) {
-      pool.watch(this);
-    }
-  }
-
   @Override
-  public synchronized void close() {
-    if (pools != null) {
-      pools.forEach(pool -> pool.unwatch(this));
-      pools = null;
-    }
+  public void close() {
+    pool.unwatch(this);
   }
 
   @Override

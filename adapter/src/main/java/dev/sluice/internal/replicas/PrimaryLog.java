@@ -11,7 +11,6 @@ import dev.sluice.internal.pool.SideSession;
 import dev.sluice.internal.pool.Sidecar;
 import dev.sluice.internal.pool.Suspension;
 import java.sql.SQLException;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -51,7 +50,7 @@ final class PrimaryLog implements Sidecar {
 
   PrimaryLog(Pool pool) {
     this.pool = pool;
-    writers = Objects.requireNonNullElseGet(pool.shared().writers(), Writers::new);
+    writers = pool.shared().writers();
   }
 
   /** Returns the position, or throws if the primary does not tell it in time. */
@@ -127,7 +126,8 @@ final class PrimaryLog implements Sidecar {
   }
 
   private Answer onNewSession(Deadline deadline) throws SQLException {
-    session.open(pool.lifecycle().loginAside(null, Dialer.callersLoader(), deadline));
+    session.open(
+        pool.lifecycle().loginAside(pool.dialer(), null, Dialer.callersLoader(), deadline));
     return session.ask(deadline, this::question);
   }
 
@@ -137,8 +137,9 @@ final class PrimaryLog implements Sidecar {
       writers.settle(Set.copyOf(cluster.sessionIds()));
     }
     long serial = ++questions;
-    // The pool that this one has replaced counts its writers apart.
-    boolean lasts = pool.shared().writers() != null && pool.withPredecessors().count() == 1;
+    // A connection that was opened without the replicas setting does not count its writes.
+    boolean lasts =
+        !pool.settings().cluster().replicas().isEmpty() && !pool.supply().hasRetiredConnections();
     Writers.Mark mark = writers.mark();
     Answer before = last;
     LogPosition end =
@@ -163,7 +164,6 @@ final class PrimaryLog implements Sidecar {
   private boolean isSpare() {
     return session.isOpen()
         && (System.nanoTime() - lastAsked > KEEP_SESSION
-            || pool.isHandedOver()
             || pool.suspension() == Suspension.State.DRAINING);
   }
 

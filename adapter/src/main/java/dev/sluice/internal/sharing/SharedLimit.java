@@ -103,7 +103,7 @@ public final class SharedLimit implements LimitSource, Sidecar {
   /** Returns how long it is to the next. */
   private long round() {
     long now = pool.scheduler().now();
-    boolean isEnding = pool.isHandedOver() || pool.suspension() != Suspension.State.RUNNING;
+    boolean isEnding = pool.suspension() != Suspension.State.RUNNING;
     if (!isNeeded() && (isEnding || now - lastNeeded >= A_WHILE)) {
       session.close();
       become(Role.AWAY, 0, "");
