@@ -49,6 +49,9 @@ public interface PoolListener {
   /** It has ended. */
   default void loginEnded(long nanos, boolean succeeded) {}
 
+  /** A session has been reset for its next borrower. */
+  default void sessionReset(ResetCause cause) {}
+
   /** A connection is being closed. */
   default void closed(CloseReason reason) {}
 

@@ -62,6 +62,9 @@ public interface Stats {
   /** Returns the connections closed by the server: its idle timeout, age limit or a flush. */
   long serverClosed();
 
+  /** Returns how often a session was reset between borrowers. */
+  long sessionResets();
+
   /** Returns the logins that succeeded. */
   long dials();
 

@@ -81,10 +81,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void oneClassSwitchesTheDriversAutoCommit() {
+  void onlyTheConnectionSwitchesTheDriversAutoCommit() {
     noClasses()
         .that()
-        .doNotHaveSimpleName("PhysicalConnection")
+        .resideOutsideOfPackages("..internal.connection", "..internal.dialect..")
         .should()
         .callMethod(Connection.class, "setAutoCommit", boolean.class)
         .check(CODE);

@@ -24,7 +24,7 @@ class JdbcTest extends OnFakeServer {
   private static Object driverOf(Statement statement) throws ReflectiveOperationException {
     // Not by unwrap, which takes a statement out of the cache.
     Field field =
-        Class.forName("dev.sluice.internal.jdbc.GuardedStatement").getDeclaredField("driver");
+        Class.forName("dev.sluice.internal.lease.StatementHandle").getDeclaredField("driver");
     field.setAccessible(true);
     return field.get(statement);
   }
@@ -75,12 +75,12 @@ class JdbcTest extends OnFakeServer {
       connection.setSchema("INFORMATION_SCHEMA");
     }
     try (Connection connection = db.getConnection()) {
-      assertThat(connection.unwrap(JdbcConnection.class).getAutoCommit()).isTrue();
-      assertThat(connection.getTransactionIsolation())
-          .isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
+      Connection driver = connection.unwrap(JdbcConnection.class);
+      assertThat(driver.getAutoCommit()).isTrue();
+      assertThat(driver.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
+      assertThat(db.stats().dials()).isOne();
     }
     assertThat(accounts()).isEqualTo(2);
-    assertThat(db.stats().dials()).isOne();
   }
 
   @Test

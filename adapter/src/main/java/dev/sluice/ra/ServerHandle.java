@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** The connection class of {@code ra.xml}. Not final, since a server may subclass it. */
-public class ServerHandle extends ServerTicket implements ConnectionHandle {
+public class ServerHandle extends ServerTicket implements SluiceConnection {
   ServerHandle(
       Permit permit,
       @Nullable Credentials login,

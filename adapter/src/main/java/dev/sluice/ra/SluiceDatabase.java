@@ -1,5 +1,6 @@
 package dev.sluice.ra;
 
+import dev.sluice.Database;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.container.Redeployment;
 import dev.sluice.internal.container.ServerPool;
@@ -100,7 +101,7 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
     @Override
     public ServerTicket allocate(@Nullable Credentials login) throws ResourceException {
       Request request = login == null ? Request.USUAL : new Request(login);
-      return ((ConnectionHandle) manager.allocateConnection(factory.current(), request))
+      return ((SluiceConnection) manager.allocateConnection(factory.current(), request))
           .serverHandle();
     }
   }

@@ -144,7 +144,7 @@ final class SluiceManagedConnection implements ManagedConnection {
 
   @Override
   public void associateConnection(Object handle) throws ResourceException {
-    if (!(handle instanceof ConnectionHandle own)) {
+    if (!(handle instanceof SluiceConnection own)) {
       throw new ResourceException(pool().name().prefix() + handle + " is not one of its handles.");
     }
     own.serverHandle().associateWith(permit());

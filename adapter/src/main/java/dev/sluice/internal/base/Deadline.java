@@ -36,8 +36,22 @@ public final class Deadline {
     return nanos == 0 || left() <= nanos ? this : new Deadline(nanos, cancellations);
   }
 
+  /** Returns whether its time comes before that of {@code other}. Both must be timed. */
+  public boolean isBefore(Deadline other) {
+    return at - other.at < 0;
+  }
+
+  /** Returns one that ends at the same time, whatever is cancelled. */
+  public Deadline timeAlone() {
+    return cancellations.isEmpty() ? this : new Deadline(left(), Cancellations.NONE);
+  }
+
   public boolean isBounded() {
     return timed || !cancellations.isEmpty();
+  }
+
+  public boolean isCancellable() {
+    return !cancellations.isEmpty();
   }
 
   public boolean isTimed() {

@@ -29,6 +29,15 @@ public record Vendor(Object target, Class<?> type) {
     }
   }
 
+  /** Returns {@code target} as a public type of the same driver as {@code beside}. */
+  public static Vendor of(Object target, Vendor beside, String className) throws SQLException {
+    try {
+      return new Vendor(target, beside.type.getClassLoader().loadClass(className));
+    } catch (ClassNotFoundException e) {
+      throw new SQLFeatureNotSupportedException("This version of the driver lacks " + className, e);
+    }
+  }
+
   public static Vendor of(Object target) {
     return new Vendor(target, target.getClass());
   }
@@ -71,6 +80,9 @@ public record Vendor(Object target, Class<?> type) {
       return method.invoke(target, arguments);
     } catch (ReflectiveOperationException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      if (cause instanceof Error error) {
+        throw error;
+      }
       throw cause instanceof SQLException failure
           ? failure
           : new SQLException(cause.toString(), cause);

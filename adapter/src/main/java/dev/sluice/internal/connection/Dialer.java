@@ -68,7 +68,8 @@ public final class Dialer {
       Settings settings,
       PoolName name,
       Scheduler scheduler,
-      SharedKnowledge shared,
+      Writers writers,
+      Consumer<String> warn,
       String whereDriversGo) {
     this.settings = settings;
     this.name = name;
@@ -77,7 +78,7 @@ public final class Dialer {
     poolLogin = new PoolLogin(settings, finder);
     product = Dialects.at(settings.url());
     url = product.shared(settings.url());
-    this.shared = shared;
+    shared = new SharedKnowledge(settings, scheduler, writers, warn);
     connectTimeout = Durations.nanos(settings.connectTimeout());
     route = attempt -> attempt.at(url, connectTimeout);
   }
@@ -178,8 +179,7 @@ public final class Dialer {
     try {
       login = own != null ? own : poolLogin.get(callers);
       LoginRecipe recipe = new LoginRecipe(product, host, settings, login, own == null, timeout);
-      // The users that a provider makes for one pool all see the same.
-      return open(recipe, own != null ? own.user() : settings.user(), own, callers);
+      return open(recipe, own, callers);
     } catch (SQLException | RuntimeException | LinkageError e) {
       onFailure.accept(e);
       boolean isFull =
@@ -234,8 +234,7 @@ public final class Dialer {
     }
   }
 
-  private Login open(
-      LoginRecipe recipe, String user, @Nullable Credentials own, ClassLoader callers)
+  private Login open(LoginRecipe recipe, @Nullable Credentials own, ClassLoader callers)
       throws SQLException {
     XAConnection xa = null;
     Connection connection = null;
@@ -263,7 +262,7 @@ public final class Dialer {
         }
       }
       PhysicalConnection opened =
-          new PhysicalConnection(connection, xa, settings, name, scheduler, shared, user);
+          new PhysicalConnection(connection, xa, settings, name, scheduler, shared, own);
       keepData(opened, recipe);
       if (recipe.limitsSocket() && !settings.cluster().deadHostTimeout().isZero()) {
         // The host has answered, and initSql may take longer than it has to do that.
@@ -271,7 +270,7 @@ public final class Dialer {
             .dialect()
             .setNetworkTimeout((int) Math.min(Integer.MAX_VALUE, connectTimeout / 1_000_000));
       }
-      opened.initialize();
+      opened.initialize(() -> driver(recipe, callers).connect(recipe.url(), recipe.properties()));
       if (recipe.limitsSocket()) {
         opened.dialect().setNetworkTimeout(0);
       }

@@ -38,6 +38,11 @@ public final class DriverCall {
   private final Scheduler scheduler;
   private final PhysicalConnection connection;
   private final @Nullable Statement statement;
+  final Deadline deadline;
+
+  /** The call that this one runs inside, if any. */
+  final @Nullable DriverCall outer;
+
   private final Thread caller = Thread.currentThread();
 
   /** False if the caller's interrupt flag was already set, which plain JDBC code may rely on. */
@@ -51,16 +56,26 @@ public final class DriverCall {
   private boolean sentInterrupt;
 
   @GuardedBy("this")
+  private boolean abortIsDue;
+
+  @GuardedBy("this")
   private boolean hasReturned;
 
   // The caller's own.
-  private @Nullable Runnable stopAlarm;
+
   private @Nullable Runnable stopListening;
   private boolean gaveUpRows;
   private int previousWaits = Dialect.UNCHANGED;
 
   /** Without a {@code statement}, as for a commit, the call cannot be cancelled, only aborted. */
-  DriverCall(Scheduler scheduler, PhysicalConnection connection, @Nullable Statement statement) {
+  DriverCall(
+      Scheduler scheduler,
+      PhysicalConnection connection,
+      @Nullable Statement statement,
+      Deadline deadline,
+      @Nullable DriverCall outer) {
+    this.deadline = deadline;
+    this.outer = outer;
     this.scheduler = scheduler;
     this.connection = connection;
     this.statement = statement;
@@ -70,12 +85,12 @@ public final class DriverCall {
   }
 
   /** Starts to watch the deadline. The caller calls this before the driver. */
-  void begin(Deadline deadline) throws SQLException {
+  void begin(DeadlineTimer timer) throws SQLException {
     if (deadline.isTimed()) {
       previousWaits = connection.dialect().limitWaits(deadline.left());
-      stopAlarm = scheduler.after(deadline.left(), this::stop);
+      timer.watch(deadline);
     }
-    if (deadline.isBounded()) {
+    if (deadline.isCancellable()) {
       stopListening = deadline.onCancel(this::stop);
     }
   }
@@ -105,13 +120,19 @@ public final class DriverCall {
   /** Cancels it, and cuts the connection if it then does not answer. From any thread. */
   public void stop() {
     cancel();
-    if (state != State.DONE && connection.dialect().canAbort()) {
+    if (state != State.DONE && connection.dialect().canAbort() && claimAbort()) {
       scheduler.after(Deadline.GRACE, this::abort);
       if (scheduler.isStopped()) {
         // The timer has gone.
         abort();
       }
     }
+  }
+
+  private synchronized boolean claimAbort() {
+    boolean isFirst = !abortIsDue || scheduler.isStopped();
+    abortIsDue = true;
+    return isFirst;
   }
 
   /** Asks the database to end it, without blocking. From any thread. */
@@ -177,9 +198,7 @@ public final class DriverCall {
     if (!STATE.compareAndSet(this, State.RUNNING, State.DONE)) {
       endStopped();
     }
-    if (stopAlarm != null) {
-      stopAlarm.run();
-    }
+
     if (stopListening != null) {
       stopListening.run();
     }

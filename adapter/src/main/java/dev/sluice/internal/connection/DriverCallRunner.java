@@ -23,10 +23,20 @@ public final class DriverCallRunner {
   public enum Effect {
     /** It gives rows, which a stop may have cut short. */
     READS,
+    /** It gives rows as well, and may store work through a view. */
+    READS_AND_COMMITS,
     /** It stores nothing by itself. */
     NONE,
     /** It may store work, so its outcome is unknown if it is cut off. */
-    COMMITS
+    COMMITS;
+
+    boolean reads() {
+      return this == READS || this == READS_AND_COMMITS;
+    }
+
+    boolean commits() {
+      return this == COMMITS || this == READS_AND_COMMITS;
+    }
   }
 
   private static final AtomicReferenceFieldUpdater<DriverCallRunner, DriverCall> RUNNING =
@@ -35,10 +45,13 @@ public final class DriverCallRunner {
   private final PhysicalConnection connection;
   private final PoolName name;
   private final Scheduler scheduler;
+  private final DeadlineTimer timer;
   private volatile @Nullable DriverCall running;
   private boolean stopped;
 
-  DriverCallRunner(PhysicalConnection connection, PoolName name, Scheduler scheduler) {
+  DriverCallRunner(
+      PhysicalConnection connection, PoolName name, Scheduler scheduler, DeadlineTimer timer) {
+    this.timer = timer;
     this.connection = connection;
     this.name = name;
     this.scheduler = scheduler;
@@ -64,25 +77,33 @@ public final class DriverCallRunner {
       Deadline deadline, @Nullable Statement statement, Effect effect, JdbcCall<T> work)
       throws SQLException {
     deadline.check(name);
-    DriverCall call = new DriverCall(scheduler, connection, statement);
     DriverCall outer = running;
+    DriverCall call = new DriverCall(scheduler, connection, statement, deadline, outer);
     boolean sent = false;
     T result;
     try {
       try {
-        RUNNING.lazySet(this, call);
-        call.begin(deadline);
+        if (deadline.isTimed()) {
+          // With a fence, so that a sweep either finds the call or is followed by another.
+          running = call;
+        } else {
+          RUNNING.lazySet(this, call);
+        }
+        call.begin(timer);
         sent = true;
         result = work.call();
+        if (effect.commits() && statement != null) {
+          connection.dialect().transactions().checkDurable(statement);
+        }
       } finally {
         call.end();
         RUNNING.lazySet(this, outer);
         stopped = call.wasStopped();
       }
     } catch (SQLException e) {
-      throw explain(e, deadline, effect == Effect.COMMITS && sent);
+      throw explain(e, deadline, effect.commits() && sent);
     } catch (RuntimeException e) {
-      if (effect == Effect.COMMITS && statement == null) {
+      if (effect.commits() && statement == null) {
         // Nobody knows what state its transaction is in.
         connection.markBroken();
       }
@@ -93,8 +114,8 @@ public final class DriverCallRunner {
       throw e;
     }
     // A write that got through is reported as done.
-    if (stopped && (call.giveUpUnreadRows() || effect == Effect.READS)) {
-      throw stoppedUnder(deadline, null, effect == Effect.COMMITS);
+    if (stopped && (call.giveUpUnreadRows() || effect.reads())) {
+      throw stoppedUnder(deadline, null, effect.commits());
     }
     return result;
   }
@@ -103,9 +124,15 @@ public final class DriverCallRunner {
     if (Failures.isOwn(e)) {
       return e;
     }
-    boolean unknown = connection.isLostAfter(e) && mayHaveCommitted;
+    // The standard's "statement completion unknown" and "transaction resolution unknown".
+    boolean saysUnknown = Failures.hasState(e, "40003") || Failures.hasState(e, "08007");
+    boolean isLost = connection.isLostAfter(e);
+    boolean unknown = (isLost || saysUnknown) && mayHaveCommitted;
     boolean isOwnAnswer =
-        Failures.hasState(e, "2") || Failures.hasState(e, "400") || Failures.hasState(e, "40P");
+        !saysUnknown
+            && (Failures.hasState(e, "2")
+                || Failures.hasState(e, "400")
+                || Failures.hasState(e, "40P"));
     if ((stopped || deadline.isOver()) && !isOwnAnswer) {
       return stoppedUnder(deadline, e, unknown);
     }
@@ -114,8 +141,14 @@ public final class DriverCallRunner {
     }
     return Failures.jdbc(
         new DatabaseException(
-            "%sthe connection was lost before its answer came (%s).%s"
-                .formatted(name.prefix(), e.getMessage(), Failures.UNKNOWN),
+            "%s%s (%s).%s"
+                .formatted(
+                    name.prefix(),
+                    saysUnknown
+                        ? "the database does not know how the commit ended"
+                        : "the connection was lost before its answer came",
+                    e.getMessage(),
+                    Failures.UNKNOWN),
             Objects.requireNonNullElse(e.getSQLState(), "08007"),
             e,
             true));

@@ -8,6 +8,9 @@ public final class Habits {
   /** Whether it last took long to give few rows, as a query does that gains from parallel work. */
   public boolean isSlowAndSmall;
 
+  /** Whether its last result was so small that the next is best read whole. */
+  public boolean isSmall;
+
   /** Whether the key that it is asked for is known to be its table's auto-increment column. */
   public boolean keyIsAutoIncrement;
 

@@ -21,9 +21,6 @@ final class JdbcSettings {
   private final StatementCache statements;
   private final Map<Property, JdbcAction> undo = new EnumMap<>(Property.class);
 
-  /** Kept between borrowers, since asking costs a round trip. */
-  private @Nullable Integer usualIsolation;
-
   JdbcSettings(Connection connection, Dialect dialect, StatementCache statements) {
     this.connection = connection;
     this.dialect = dialect;
@@ -34,27 +31,27 @@ final class JdbcSettings {
     return !undo.isEmpty();
   }
 
-  boolean isChanged(Property property) {
-    return undo.containsKey(property);
+  /** Returns whether a name may now stand for something else than it did at login. */
+  boolean hasMovedNames() {
+    return !undo.isEmpty()
+        && (undo.containsKey(Property.CATALOG) || undo.containsKey(Property.SCHEMA));
   }
 
-  /**
-   * Remembers a property that is about to change, and returns whether that is its first change.
-   *
-   * @param isClean whether no SQL can have changed it
-   */
-  boolean save(Property property, boolean isClean) throws SQLException {
+  /** Remembers a property that is about to change. Returns false if only a reset can undo that. */
+  boolean save(Property property) throws SQLException {
     if (property.bindsStatements()) {
       statements.clear();
     }
-    return !isChanged(property) && undo.put(property, current(property, isClean)) == null;
+    JdbcAction restore = undo.containsKey(property) ? undo.get(property) : current(property);
+    if (restore != null) {
+      undo.put(property, restore);
+    }
+    return restore != null;
   }
 
   /** Returns what gives a property its present value back. */
-  JdbcAction current(Property property, boolean isClean) throws SQLException {
+  private @Nullable JdbcAction current(Property property) throws SQLException {
     return switch (property) {
-      case READ_ONLY -> restoring(connection.isReadOnly(), connection::setReadOnly);
-      case ISOLATION -> restoring(isolation(isClean), dialect::setIsolation);
       case CATALOG -> restoring(connection.getCatalog(), dialect::restoreCatalog);
       case SCHEMA -> dialect.saveSchema();
       case HOLDABILITY -> restoring(connection.getHoldability(), connection::setHoldability);
@@ -67,25 +64,10 @@ final class JdbcSettings {
     };
   }
 
-  JdbcAction overrideReadOnly() throws SQLException {
-    JdbcAction back = current(Property.READ_ONLY, false);
-    connection.setReadOnly(true);
-    return back;
-  }
-
   /** A driver that has none gives null. */
   private JdbcAction clientInfo() throws SQLException {
     Properties now = connection.getClientInfo();
     return now == null ? () -> {} : restoring((Properties) now.clone(), dialect::restoreClientInfo);
-  }
-
-  private int isolation(boolean isClean) throws SQLException {
-    if (!isClean || isChanged(Property.ISOLATION)) {
-      return dialect.isolation();
-    } else if (usualIsolation == null) {
-      usualIsolation = dialect.isolation();
-    }
-    return usualIsolation;
   }
 
   private static Map<String, Class<?>> copy(@Nullable Map<String, Class<?>> typeMap) {

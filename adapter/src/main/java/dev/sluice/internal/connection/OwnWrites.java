@@ -1,9 +1,12 @@
 package dev.sluice.internal.connection;
 
+import java.util.HashSet;
+import java.util.Set;
+import dev.sluice.internal.sqltext.Trait;
+import java.util.function.Predicate;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
-import dev.sluice.internal.sqltext.Trait;
 import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,9 @@ public final class OwnWrites {
   private final @Nullable Writers writers;
   private final boolean mayInheritSettings;
   private Writers.@Nullable Writer current;
+
+  /** The borrower's queries that may have written, or null if it has run more than queries. */
+  private @Nullable Set<SqlTraits> doubts;
 
   OwnWrites(Writers writers, Settings settings, String user) {
     // Only a pool with standbys has a use for the count.
@@ -22,34 +28,45 @@ public final class OwnWrites {
   }
 
   void willRun(SqlTraits sql) {
-    if (writers != null && (!sql.onlyReads() || sql.residue() != Residue.NONE)) {
-      begin(
-          !sql.kind().isOrdinary()
-              || sql.residue() != Residue.NONE
-              || sql.has(Trait.UNKNOWN)
-              || sql.has(Trait.RUNS_USER_CODE));
+        if (writers != null && (!sql.onlyReads() || sql.residue() != Residue.NONE)) {
+      // Any trigger or function may turn synchronous_commit off.
+      boolean wasInDoubt = current == null || doubts != null;
+      Set<SqlTraits> earlier = doubts;
+      begin(true);
+      if (wasInDoubt && sql.has(Trait.UNVERIFIED)) {
+        doubts = earlier != null ? earlier : new HashSet<>();
+        doubts.add(sql);
+      }
     }
   }
 
   /** Notes work that may write and, if {@code isUnusual}, change how the session commits. */
   public void begin(boolean isUnusual) {
     if (writers != null) {
-      current = current != null ? current : writers.new Writer();
+            current = current != null ? current : writers.new Writer();
+      doubts = null;
       if (isUnusual || mayInheritSettings) {
         current.isUnusual();
       }
     }
   }
 
-  /** Returns false only if the current borrower is known to have written nothing. */
-  public boolean mayBeAny() {
-    return writers == null || current != null;
+    /** Returns false only if the borrower has run nothing but queries that {@code writes} clears. */
+  public boolean mayBeAny(Predicate<SqlTraits> writes) {
+    if (writers == null || (current != null && doubts == null)) {
+      return true;
+    } else if (current != null && doubts != null) {
+      doubts.removeIf(writes.negate());
+      return !doubts.isEmpty();
+    }
+    return false;
   }
 
   /** Notes that all of the borrower's work has had its answer. */
   public void end() {
     if (current != null) {
-      current.end();
+            current.end();
+      doubts = null;
       current = null;
     }
   }

@@ -1,23 +1,25 @@
 package dev.sluice.internal.connection;
 
 import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.base.JdbcAction;
+import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Dialects;
+import dev.sluice.internal.sqltext.Residue;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.sql.XAConnection;
 import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +35,11 @@ public final class PhysicalConnection {
   private final StatementCache statements;
   private final SessionState session;
   private final DriverCallRunner calls;
-  private final String initSql;
+  private final Transaction transaction;
+  private final SharedKnowledge shared;
+  private final long connectTimeout;
   private final boolean resetsAtEndRequest;
   private final boolean marksRequests;
-  private @Nullable DriverBranch branch;
   private @Nullable Cluster cluster;
   private volatile boolean closed;
   private volatile boolean broken;
@@ -49,55 +52,35 @@ public final class PhysicalConnection {
       PoolName name,
       Scheduler scheduler,
       SharedKnowledge shared,
-      String user)
+      @Nullable Credentials own)
       throws SQLException {
     this.connection = connection;
     this.xa = xa;
-    initSql = settings.initSql();
+    this.shared = shared;
+    connectTimeout = Durations.nanos(settings.connectTimeout());
     dialect = Dialects.of(connection, shared.zones);
     resetsAtEndRequest = dialect.mayResetAtEndRequest();
-    marksRequests = initSql.isEmpty() || !resetsAtEndRequest;
-    statements = new StatementCache(connection, dialect, settings.statementCacheSize());
-    statements.startAt(shared.schemaVersion());
-    session =
-        new SessionState(
-            connection,
-            dialect,
-            statements,
-            settings,
-            new SqlJudge(dialect.catalog(), shared.of(user)),
-            new LastKeys(dialect, shared.keysAreAskedFor),
-            new OwnWrites(shared.writers(), settings, user));
-    calls = new DriverCallRunner(this, name, scheduler);
+    marksRequests = settings.initSql().isEmpty() || !resetsAtEndRequest;
+    statements =
+        new StatementCache(
+            connection, dialect, settings.statementCacheSize(), shared.schemaChanges);
+    session = new SessionState(connection, dialect, statements, settings, shared, own);
+    transaction = new Transaction(this, dialect.transactions(), session);
+    calls = new DriverCallRunner(this, name, scheduler, shared.deadlines);
   }
 
-  /** Readies a new session. */
-  void initialize() throws SQLException {
-    if (!connection.getAutoCommit()) {
-      setAutoCommit(true);
-    }
-    if (!initSql.isEmpty()) {
-      try {
-        dialect.execute(initSql);
-      } catch (SQLException e) {
-        throw new SQLException(
-            "the initSql property failed: " + e.getMessage(), e.getSQLState(), e.getErrorCode(), e);
-      }
-    }
+  /**
+   * Readies a new session.
+   *
+   * @param anotherLogin makes a second connection, for the caller to close
+   */
+  void initialize(JdbcCall<Connection> anotherLogin) throws SQLException {
+    connection.setAutoCommit(true);
+    dialect.reset().initialize(shared.login, anotherLogin);
+    dialect.initialized();
+    transaction.modes().initialized();
     session.initialized();
-    unlessLost(session.judge()::probe);
-  }
-
-  /** Asks the catalog something that the pool can do without. */
-  private void unlessLost(JdbcAction question) throws SQLException {
-    try {
-      question.run();
-    } catch (SQLException e) {
-      if (isLostAfter(e)) {
-        throw e;
-      }
-      LOG.log(Level.FINE, "The database's catalog could not be read", e);
-    }
+    shared.deadlines.add(calls);
   }
 
   public Connection jdbc() {
@@ -135,86 +118,8 @@ public final class PhysicalConnection {
     return calls;
   }
 
-  // Transactions
-
-  /** Switching it on commits whatever is open. */
-  public void setAutoCommit(boolean on) throws SQLException {
-    try {
-      connection.setAutoCommit(on);
-    } catch (SQLException e) {
-      // A driver that has noted the mode all the same would skip the next switch.
-      broken |= !on && !isIn(true);
-      throw e;
-    }
-  }
-
-  /** Starts the XA branch that {@link #commit} and {@link #rollback} then end. */
-  public void startBranch(Xid xid) throws SQLException {
-    boolean started = false;
-    try {
-      if (dialect.results().streamsOnlyInTransaction()) {
-        setAutoCommit(false);
-      }
-      branch = new DriverBranch(xaResource(), xid);
-      started = true;
-    } finally {
-      if (!started) {
-        broken = true;
-      }
-    }
-  }
-
-  /** Prepares the branch, unless it had nothing to commit and is then done. */
-  public void prepareBranch() throws SQLException {
-    DriverBranch open = Objects.requireNonNull(branch);
-    open.prepare(connection.isReadOnly());
-    branch = open.isPrepared() ? open : null;
-  }
-
-  public boolean hasPreparedBranch() {
-    return branch != null && branch.isPrepared();
-  }
-
-  /** Returns whether it is known to be in that auto-commit mode. */
-  public boolean isIn(boolean autoCommit) {
-    try {
-      return connection.getAutoCommit() == autoCommit;
-    } catch (SQLException e) {
-      return false;
-    }
-  }
-
-  public void commit() throws SQLException {
-    if (branch == null) {
-      dialect.commit();
-    } else {
-      branch.commit();
-      branch = null;
-    }
-  }
-
-  public void rollback() throws SQLException {
-    if (branch == null) {
-      connection.rollback();
-    } else {
-      branch.rollback();
-      branch = null;
-    }
-  }
-
-  /** Rolls back, unless a begin that failed has left it in auto-commit mode. */
-  public void rollbackIfBegun() throws SQLException {
-    if (branch != null || !connection.getAutoCommit()) {
-      rollback();
-    }
-  }
-
-  /** Rolls back whatever is open, however it was begun. */
-  private void rollBackAnything() throws SQLException {
-    rollbackIfBegun();
-    if (session.mayHaveRawTransaction() && dialect.isInRawTransaction().orElse(true)) {
-      dialect.execute("rollback");
-    }
+  public Transaction transaction() {
+    return transaction;
   }
 
   // Between borrowers
@@ -223,25 +128,29 @@ public final class PhysicalConnection {
   public boolean answers(Deadline deadline, long connectTimeout) {
     // The driver's own limit counts in seconds, and is the last resort.
     int seconds = (int) TimeUnit.NANOSECONDS.toSeconds(connectTimeout + 999_999_999);
-    return survives(deadline, () -> broken |= !dialect.answers(seconds));
+    return survives(deadline, () -> breakUnless(dialect.answers(seconds)));
+  }
+
+  private void breakUnless(boolean works) {
+    if (!works) {
+      broken = true;
+    }
   }
 
   /** Does the same for one that was idle, with whatever else is due as its question. */
   public boolean revives(Deadline deadline, long connectTimeout) {
-    boolean refreshes = session.judge().claimRefresh();
-    if (!refreshes && !session.isInDoubt()) {
+    // Where rows cannot stream without a transaction, the list saves the next query a round trip.
+    boolean readsList = dialect.results().streamsOnlyInTransaction() && session.isListUnconfirmed();
+    if (!readsList && !session.mayHaveMissedReset()) {
       return answers(deadline, connectTimeout);
     }
     return survives(
         deadline,
         () -> {
-          if (refreshes) {
-            unlessLost(session.judge()::refresh);
+          if (readsList) {
+            readList();
           }
-          if (session.isInDoubt()) {
-            // A reset may have nothing to send.
-            broken |= !session.reset() || !dialect.answers(0);
-          }
+          reset();
         });
   }
 
@@ -249,20 +158,21 @@ public final class PhysicalConnection {
     try {
       calls.act(deadline, action);
     } catch (SQLException | RuntimeException e) {
+      LOG.log(Level.FINE, "A connection failed between borrowers", e);
       broken = true;
     }
     return !broken;
   }
 
   public boolean mayHaveMissedReset() {
-    return session.isInDoubt();
+    return session.mayHaveMissedReset();
   }
 
-  public boolean isReadyFor(boolean transaction) {
-    return true;
+  /** Returns whether it needs no round trip to begin a transaction, or to do without one. */
+  public boolean isReadyFor(boolean isTransaction) {
+    return !dialect.transactions().defersSwitches()
+        || transaction.modes().actual().autoCommit() != isTransaction;
   }
-
-  public void cleanUp() {}
 
   /** Tells the driver that it has a new borrower. */
   public void beginRequest() throws SQLException {
@@ -271,46 +181,105 @@ public final class PhysicalConnection {
     }
   }
 
-  /** Readies it for its next borrower, or else marks it broken. */
-  public void clean(Bounds bounds, long connectTimeout) {
+  /**
+   * Rolls back what its borrower has left open, or else marks it broken. Returns true if a worker
+   * is to {@link #cleanUp} before the next borrower.
+   */
+  public boolean release(Bounds bounds) {
     try {
       if (!broken && session.wasTouched()) {
         // First, since a bounded call borrows the network timeout and puts back what it found.
         session.restoreNetworkTimeout();
-        boolean refreshes = session.judge().hasJudged() && session.judge().claimRefresh();
-        if (refreshes || session.needsReset() || branch != null || !connection.getAutoCommit()) {
-          calls.act(bounds.startTidying(connectTimeout), () -> reset(refreshes));
+        endTransaction(bounds);
+        Residue due = session.due();
+        boolean needsReset = due != Residue.NONE || session.hasChangedProperties();
+        if (due != Residue.NONE && !dialect.reset().isPossible(due)) {
+          broken = true;
+        } else if (needsReset && (dialect.isEmbedded() || session.holdsLock())) {
+          // Whoever waits for that lock may count on its being free when close() returns.
+          calls.act(bounds.startTidying(connectTimeout), this::reset);
+        } else if (needsReset || session.isListWanted()) {
+          return !broken;
         }
-        session.forgetBorrower();
-        if (!broken) {
-          session.writes().end();
-        }
-        connection.clearWarnings();
       }
-      if (!broken && marksRequests) {
-        if (resetsAtEndRequest) {
-          statements.clear();
-        }
-        connection.endRequest();
-      }
+      endRequest();
     } catch (SQLException | RuntimeException e) {
       LOG.log(Level.FINE, "A connection could not be reset", e);
       broken = true;
     }
+    return false;
   }
 
-  private void reset(boolean refreshes) throws SQLException {
-    rollBackAnything();
-    if (session.mayHaveRawTransaction() || !connection.getAutoCommit()) {
-      setAutoCommit(true);
+  private void endTransaction(Bounds bounds) throws SQLException {
+    if (session.isAnswerDue()) {
+      calls.act(bounds.startTidying(connectTimeout), transaction::settleRide);
     }
-    if (refreshes) {
-      unlessLost(session.judge()::refresh);
+    transaction.settleRide();
+    if (transaction.mayBeOpen()) {
+      calls.act(bounds.startTidying(connectTimeout), transaction::tidyUp);
     }
-    broken |= !session.reset();
-    if (!broken && !connection.getAutoCommit()) {
-      // The database's own default.
-      setAutoCommit(true);
+    transaction.forgetBorrower();
+    if (transaction.isSwitchDue() && dialect.transactions().switchesLocally()) {
+      transaction.switchMode();
+    } else if (transaction.isSwitchDue()) {
+      calls.act(bounds.startTidying(connectTimeout), transaction::switchMode);
+    }
+    if (!broken) {
+      session.writes().end();
+    }
+  }
+
+  /** Resets the session, and reads the list of ordinary tables if that is due. Runs on a worker. */
+  public void cleanUp() {
+    survives(
+        Deadline.in(connectTimeout),
+        () -> {
+          reset();
+          if (session.isListWanted()) {
+            readList();
+          }
+          endRequest();
+        });
+  }
+
+  private void reset() throws SQLException {
+    if (session.reset(transaction.modes().actual())) {
+      transaction.modes().sessionWasReset();
+    }
+  }
+
+  private void readList() throws SQLException {
+    try {
+      askOutsideTransaction(JdbcAction.asCall(session::readList));
+    } catch (SQLException e) {
+      if (isLostAfter(e)) {
+        throw e;
+      }
+      LOG.log(Level.FINE, "The database's catalog could not be read", e);
+    }
+  }
+
+  /** Asks a question while no transaction has started, and leaves none open. */
+  public <T> T askOutsideTransaction(JdbcCall<T> question) throws SQLException {
+    try {
+      return question.call();
+    } finally {
+      if (!transaction.modes().actual().autoCommit()) {
+        connection.rollback();
+      }
+    }
+  }
+
+  private void endRequest() throws SQLException {
+    if (!broken && session.wasTouched()) {
+      session.forgetBorrower();
+      connection.clearWarnings();
+    }
+    if (!broken && marksRequests) {
+      if (resetsAtEndRequest) {
+        statements.clear();
+      }
+      connection.endRequest();
     }
   }
 
@@ -362,8 +331,8 @@ public final class PhysicalConnection {
 
   private void rollBackQuietly() {
     try {
-      if (!dialect.rollsBackAtClose() && !hasPreparedBranch()) {
-        rollbackIfBegun();
+      if (!dialect.rollsBackAtClose() && !transaction.hasPreparedBranch()) {
+        transaction.rollBackAnything();
       }
     } catch (SQLException | RuntimeException e) {
       LOG.log(Level.FINE, "A connection could not roll back before it closed", e);
@@ -384,8 +353,8 @@ public final class PhysicalConnection {
       if (timeout > 0 && !aborted) {
         dialect.limitWaits(timeout);
       }
-      if (!aborted && !dialect.rollsBackAtClose() && !hasPreparedBranch()) {
-        rollBackAnything();
+      if (!aborted && !dialect.rollsBackAtClose() && !transaction.hasPreparedBranch()) {
+        transaction.rollBackAnything();
       }
     } catch (SQLException | RuntimeException e) {
       if (!dialect.rollsBackAtClose()) {
@@ -397,6 +366,8 @@ public final class PhysicalConnection {
       abort();
     }
     closeQuietly(connection, xa);
+    session.transactionEnded();
+    shared.deadlines.remove(calls);
     closed = true;
   }
 

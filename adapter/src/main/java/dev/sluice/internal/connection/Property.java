@@ -1,9 +1,9 @@
 package dev.sluice.internal.connection;
 
-/** A setting of a JDBC connection, other than auto-commit. */
+import dev.sluice.internal.dialect.Mode;
+
+/** A setting of a JDBC connection, other than those of its {@link Mode}. */
 public enum Property {
-  READ_ONLY,
-  ISOLATION,
   CATALOG,
   SCHEMA,
   HOLDABILITY,

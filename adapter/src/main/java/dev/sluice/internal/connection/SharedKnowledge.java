@@ -1,37 +1,24 @@
 package dev.sluice.internal.connection;
 
+import dev.sluice.internal.base.Scheduler;
+import dev.sluice.internal.config.Settings;
+import dev.sluice.internal.dialect.LoginContext;
 import dev.sluice.internal.values.ZoneCache;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
-/** What a pool's connections know together about its database. */
+/** What the connections that log in under one set of settings know together. */
 public final class SharedKnowledge {
   final ZoneCache zones = new ZoneCache();
-  final AtomicBoolean keysAreAskedFor = new AtomicBoolean();
+  final SchemaChanges schemaChanges = new SchemaChanges();
+  final DeadlineTimer deadlines;
+  final OrdinaryTables tables;
+  final LoginContext login;
+  final Writers writers;
 
-  /** Counts the DDL that has gone through the pool. */
-  private final AtomicInteger schemaVersion = new AtomicInteger();
-
-  /** A database may show each user another catalog. */
-  private final Map<String, SchemaKnowledge> byUser = new ConcurrentHashMap<>();
-
-  private final Writers writers = new Writers();
-
-  public Writers writers() {
-    return writers;
-  }
-
-  public void schemaChanged() {
-    schemaVersion.incrementAndGet();
-  }
-
-  public int schemaVersion() {
-    return schemaVersion.get();
-  }
-
-  SchemaKnowledge of(String user) {
-    return byUser.computeIfAbsent(user, any -> new SchemaKnowledge(schemaVersion::get));
+  SharedKnowledge(Settings settings, Scheduler scheduler, Writers writers, Consumer<String> warn) {
+    this.writers = writers;
+    deadlines = new DeadlineTimer(scheduler);
+    tables = new OrdinaryTables(schemaChanges, scheduler);
+    login = new LoginContext(settings.initSql(), warn);
   }
 }

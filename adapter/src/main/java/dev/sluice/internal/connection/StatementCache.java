@@ -9,8 +9,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,65 +16,35 @@ import org.jspecify.annotations.Nullable;
  * time: a second open use of the same SQL gets a statement of its own, which is not kept.
  */
 public final class StatementCache {
-  private static final Logger LOG = Logger.getLogger("dev.sluice");
-
   /** Prepares a statement on the driver's connection. */
   @FunctionalInterface
   public interface Preparer {
     PreparedStatement prepare(Connection connection, String sql) throws SQLException;
   }
 
-  /** A prepared statement and what is known of it. */
-  public static final class Entry {
-    private final Object key;
-    private final PreparedStatement statement;
-    private final SqlJudge.Verdict verdict;
-    private final int size;
-    private boolean kept;
-    private boolean inUse = true;
-    private boolean labelsMayBeStale;
-
-    /** What its earlier runs have shown, for its user to keep up. */
-    public final Habits habits = new Habits();
-
-    private Entry(Object key, PreparedStatement statement, String sql, SqlTraits text) {
-      this.key = key;
-      this.statement = statement;
-      size = sql.length();
-      verdict = new SqlJudge.Verdict(sql, text);
-    }
-
-    public String sql() {
-      return key instanceof Key variant ? variant.sql() : (String) key;
-    }
-
-    public PreparedStatement statement() {
-      return statement;
-    }
-
-    public SqlJudge.Verdict verdict() {
-      return verdict;
-    }
-
-    /** Returns whether DDL may have changed its columns since the driver noted their labels. */
-    public boolean mayHaveNewColumns() {
-      return labelsMayBeStale;
-    }
-  }
-
   private record Key(String sql, Object variant) {}
 
   private final Connection connection;
   private final Dialect dialect;
+  private final SchemaChanges changes;
   private final int capacity;
-  private final LinkedHashMap<Object, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
-  private int schemaVersion;
+  private final LinkedHashMap<Object, CachedStatement> entries =
+      new LinkedHashMap<>(16, 0.75f, true);
+
+  /** No plan of this connection's is older. */
+  private final long versionAtLogin;
+
   private int cachedSql;
 
-  StatementCache(Connection connection, Dialect dialect, int capacity) {
+  /** Whether some statement may have a part on the server, which a reset would take away. */
+  private boolean hasServerStatements;
+
+  StatementCache(Connection connection, Dialect dialect, int capacity, SchemaChanges changes) {
     this.connection = connection;
     this.dialect = dialect;
+    this.changes = changes;
     this.capacity = dialect.reusesStatements() ? capacity : 0;
+    versionAtLogin = changes.version();
   }
 
   /**
@@ -84,14 +52,19 @@ public final class StatementCache {
    *
    * @param variant tells apart other ways to prepare the same SQL; null for the plain one
    */
-  public @Nullable Entry take(String sql, @Nullable Object variant) {
-    Entry known = entries.get(key(sql, variant));
+  public @Nullable CachedStatement take(String sql, @Nullable Object variant) {
+    CachedStatement known = entries.get(key(sql, variant));
     if (known == null || known.inUse) {
       return null;
     }
+    long version = changes.version();
+    if (version != known.version && changes.outdates(known.text(), known.version)) {
+      drop(known);
+      return null;
+    }
+    known.version = version;
     known.inUse = true;
-    known.labelsMayBeStale =
-        dialect.results().keepsLabels() && known.verdict.text().has(Trait.WILDCARD);
+    known.isReused = true;
     return known;
   }
 
@@ -100,23 +73,29 @@ public final class StatementCache {
   }
 
   /** Prepares and lends a statement that {@link #take} did not have. */
-  public Entry prepare(String sql, @Nullable Object variant, Preparer preparer)
+  public CachedStatement prepare(String sql, @Nullable Object variant, Preparer preparer)
       throws SQLException {
     Object key = key(sql, variant);
-    Entry known = entries.get(key);
-    SqlTraits text = known != null ? known.verdict.text() : dialect.scan(sql);
-    Entry entry = new Entry(key, preparer.prepare(connection, sql), sql, text);
+    CachedStatement known = entries.get(key);
+    SqlTraits text = known != null ? known.text() : dialect.scan(sql);
+    long version = changes.version();
+    CachedStatement entry = new CachedStatement(key, sql, text, preparer.prepare(connection, sql));
+    entry.version = version;
+    hasServerStatements |= dialect.reset().preparesOnServer();
+    if (changes.outdates(text, versionAtLogin)) {
+      dialect.forgetPlan(entry.statement());
+    }
     if (text.has(Trait.WILDCARD)) {
-      dialect.results().expectNewColumns(entry.statement);
+      dialect.results().expectNewColumns(entry.statement());
     }
     // One huge statement must not push all the others out.
     if (known == null
         && capacity > 0
         && text.kind().isOrdinary()
-        && entry.size <= MemoryLimits.CACHED_SQL / 4) {
+        && sql.length() <= MemoryLimits.CACHED_SQL / 4) {
       entry.kept = true;
       entries.put(key, entry);
-      cachedSql += entry.size;
+      cachedSql += sql.length();
       while (entries.size() > capacity || cachedSql > MemoryLimits.CACHED_SQL) {
         drop(entries.values().iterator().next());
       }
@@ -124,47 +103,41 @@ public final class StatementCache {
     return entry;
   }
 
-  /** Takes back a statement, which its user has made as good as new if it is {@code reusable}. */
-  public void giveBack(Entry entry, boolean reusable) {
+  /**
+   * Takes back a statement, and keeps it if it is {@code reusable} and can be made as good as new.
+   */
+  public void giveBack(CachedStatement entry, boolean reusable) {
     entry.inUse = false;
-    if (!reusable || !entry.kept) {
+    hasServerStatements |= entry.usesServer;
+    if (!reusable || !entry.kept || !entry.renew()) {
       drop(entry);
     }
   }
 
-  /** Returns whether statements were prepared before the pool last saw DDL. */
-  public boolean isOlderThan(int version) {
-    return schemaVersion != version;
-  }
-
-  /** Starts afresh, in the driver too, after DDL. */
-  public void renew(int version) throws SQLException {
-    clear();
-    dialect.forgetPlans();
-    schemaVersion = version;
-  }
-
-  /** Marks a new connection, which has prepared nothing, as up to date. */
-  void startAt(int version) {
-    schemaVersion = version;
+  /** Drops the statements that would not work after the session's reset. */
+  void beforeReset() {
+    if (hasServerStatements && !dialect.reset().keepsServerStatements()) {
+      hasServerStatements = false;
+      for (CachedStatement entry : List.copyOf(entries.values())) {
+        if (entry.usesServer || dialect.reset().preparesOnServer()) {
+          drop(entry);
+        }
+      }
+    }
   }
 
   void clear() {
     List.copyOf(entries.values()).forEach(this::drop);
   }
 
-  private void drop(Entry entry) {
+  private void drop(CachedStatement entry) {
     if (entry.kept) {
       entry.kept = false;
       entries.remove(entry.key);
-      cachedSql -= entry.size;
+      cachedSql -= entry.sql().length();
     }
     if (!entry.inUse) {
-      try {
-        entry.statement.close();
-      } catch (SQLException e) {
-        LOG.log(Level.FINE, "A statement failed as it closed", e);
-      }
+      entry.close();
     }
   }
 }

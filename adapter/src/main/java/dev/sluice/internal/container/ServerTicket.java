@@ -1,10 +1,10 @@
 package dev.sluice.internal.container;
 
 import dev.sluice.internal.base.Credentials;
+import dev.sluice.internal.lease.Demarcation;
 import dev.sluice.internal.lease.Enlistment;
 import dev.sluice.internal.lease.Lease;
 import dev.sluice.internal.lease.Lender;
-import dev.sluice.internal.lease.Session;
 import dev.sluice.internal.lease.Ticket;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
@@ -78,7 +78,7 @@ public class ServerTicket extends Ticket {
   }
 
   @Override
-  protected final void tell(Session.LocalEvent event) {
+  protected final void tell(Demarcation.LocalEvent event) {
     int id =
         switch (event) {
           case STARTED -> ConnectionEvent.LOCAL_TRANSACTION_STARTED;

@@ -1,42 +1,28 @@
 package dev.sluice.internal.dialect;
 
-import dev.sluice.internal.sqltext.SqlName;
-import dev.sluice.internal.sqltext.Trait;
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.EnumSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** What a database's own tables say of the code behind a name. */
+/** Asks a database which of some names are anything but an ordinary table or built-in function. */
 public interface Catalog {
+  /** What {@link #definitions} gives for something that runs no SQL that could write. */
+  String HARMLESS = "select 1";
+
+  /** What it gives for something that may write, or whose definition is hidden. */
+  String UNKNOWN = "call unknown";
+
   /**
-   * What a name leads to.
-   *
-   * @param onRead the traits that it gives a query
-   * @param onWrite those that it gives a write
+   * Returns those of the names that some view, table with a policy, or function of the user's has.
+   * It is one cheap query, which takes no lock on what it finds.
    */
-  record Reach(Set<Trait> onRead, Set<Trait> onWrite) {
-    /** Returns one that leads to nothing yet. */
-    static Reach empty() {
-      return new Reach(EnumSet.noneOf(Trait.class), EnumSet.noneOf(Trait.class));
-    }
+  Set<String> notOrdinary(Collection<String> names) throws SQLException;
 
-    void addToBoth(Set<Trait> traits) {
-      onRead.addAll(traits);
-      onWrite.addAll(traits);
-    }
-  }
-
-  /** Returns the name under which the answer for {@code written} holds in every session. */
-  SqlName qualify(SqlName written) throws SQLException;
-
-  /** Returns something that any change to it changes, or null where that takes as long to tell. */
-  default @Nullable String fingerprint() throws SQLException {
-    return null;
-  }
-
-  /** Looks qualified names up. The answer has each of them. */
-  Map<SqlName, Reach> describe(Collection<SqlName> names) throws SQLException;
+  /**
+   * Returns the SQL behind each of those.
+   *
+   * @param sessionId the session whose query is in question, or the empty string
+   */
+  List<String> definitions(Collection<String> names, String sessionId) throws SQLException;
 }

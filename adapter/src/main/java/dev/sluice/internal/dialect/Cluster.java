@@ -58,20 +58,6 @@ public class Cluster {
     return List.of();
   }
 
-  /** How long the database refuses writes. */
-  public enum ReadOnly {
-    /** It cannot be made to. */
-    NEVER,
-    TRANSACTION,
-    /** Until the session is reset. */
-    SESSION
-  }
-
-  /** Has the database refuse writes, whatever a function does. */
-  public ReadOnly refuseWrites(boolean transactionHasStarted) throws SQLException {
-    return ReadOnly.NEVER;
-  }
-
   static SQLException unsupported(String why) {
     return new SQLFeatureNotSupportedException(why + ".", "0A000");
   }

@@ -108,11 +108,31 @@ final class DerbyDialect extends Dialect {
     return results;
   }
 
-  /** Its error code is a severity, and from 30000 up the transaction is gone. */
+  private final Transactions transactions =
+      new Transactions(this) {
+        /** Its error code is a severity, and from 30000 up the transaction is gone. */
+        @Override
+        public boolean wasUndoneBy(SQLException e) {
+          return (e.getErrorCode() >= 30_000
+                  && !Failures.hasState(e, "2")
+                  && !Failures.hasState(e, "42"))
+              || super.wasUndoneBy(e);
+        }
+
+        @Override
+        public boolean enforcesReadOnly() {
+          return true;
+        }
+      };
+
   @Override
-  public boolean undidTransaction(SQLException e) {
-    return (e.getErrorCode() >= 30_000 && !Failures.hasState(e, "2") && !Failures.hasState(e, "42"))
-        || super.undidTransaction(e);
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  @Override
+  public boolean isEmbedded() {
+    return isEmbedded;
   }
 
   @Override
@@ -130,11 +150,6 @@ final class DerbyDialect extends Dialect {
   @Override
   public String queryTimeoutState() {
     return "XCL52";
-  }
-
-  @Override
-  public boolean ignoresReadOnly() {
-    return false;
   }
 
   /**

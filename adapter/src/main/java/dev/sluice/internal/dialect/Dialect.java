@@ -5,7 +5,6 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.sqltext.EmptyList;
-import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlScan;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
@@ -21,14 +20,11 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
-import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -51,6 +47,8 @@ public class Dialect {
   final Connection connection;
   private final ValueMapping standardValues;
   private final ResultRules standardResults = new ResultRules();
+  private final Transactions standardTransactions;
+  private final SessionReset noReset = new SessionReset(this);
   private Syntax syntax;
   private boolean hasNetworkTimeout = true;
   private volatile String sessionId = "";
@@ -70,6 +68,7 @@ public class Dialect {
     this.connection = connection;
     standardValues = new CautiousValues(connection);
     this.syntax = syntax;
+    standardTransactions = new Transactions(this);
   }
 
   public final Syntax syntax() {
@@ -94,7 +93,25 @@ public class Dialect {
     return SqlScan.of(sql, syntax);
   }
 
-  /** Returns null where Sluice cannot see what triggers, views and functions do. */
+  public Transactions transactions() {
+    return standardTransactions;
+  }
+
+  public SessionReset reset() {
+    return noReset;
+  }
+
+  /** Returns whether the database runs in this JVM, so that a question costs no round trip. */
+  public boolean isEmbedded() {
+    return false;
+  }
+
+  /** Returns whether a proxy may give the session to another client between transactions. */
+  public final boolean sharesSession() {
+    return reset().pooler() != null;
+  }
+
+  /** Returns null where Sluice goes by a query's words alone. */
   public @Nullable Catalog catalog() {
     return null;
   }
@@ -135,32 +152,9 @@ public class Dialect {
     return Failures.hasState(e, "25006");
   }
 
-  /** Returns whether the database rolled the transaction back at {@code e}. */
-  public boolean undidTransaction(SQLException e) {
-    return Failures.hasState(e, "40");
-  }
-
-  /** Returns whether {@link #undidTransaction} knows every failure that does. */
-  public boolean tellsOfRollbacks() {
+  /** Returns whether {@code e} says that DDL has changed the columns of a prepared statement. */
+  public boolean isOutdatedPlan(SQLException e) {
     return false;
-  }
-
-  /** Returns whether a transaction can end with no failure that Sluice hears of. */
-  public boolean mayRollBackUnheard() {
-    return false;
-  }
-
-  /** Returns whether the driver knows, without asking, that the transaction can only roll back. */
-  public boolean knowsTransactionFailed() throws SQLException {
-    return false;
-  }
-
-  /** After a failed statement, throws if a commit would quietly roll back. */
-  public void checkTransactionAlive(boolean xa) throws SQLException {
-    // Where a failure aborts the transaction, this fails too. JDBC forbids it under XA.
-    if (!tellsOfRollbacks() && !xa && connection.getMetaData().supportsSavepoints()) {
-      connection.setSavepoint();
-    }
   }
 
   /** Returns why the database refused a statement, if that is something code can act on. */
@@ -190,113 +184,6 @@ public class Dialect {
 
   // Transactions
 
-  /** Returns whether {@link #transactionBegins} has anything to send. */
-  public boolean hasPrelude() {
-    return false;
-  }
-
-  /** Runs first in each transaction. */
-  public void transactionBegins() throws SQLException {}
-
-  /** Returns whether {@link #beginAt} can stand in for a change of the session's level. */
-  public boolean setsIsolationPerTransaction() {
-    return false;
-  }
-
-  /** Gives the transaction that is about to begin its isolation level. */
-  public final void beginAt(int level) throws SQLException {
-    execute("set transaction isolation level " + isolationName(level));
-  }
-
-  public int isolation() throws SQLException {
-    return connection.getTransactionIsolation();
-  }
-
-  public void setIsolation(int level) throws SQLException {
-    connection.setTransactionIsolation(level);
-  }
-
-  /** Returns SQL's name for one of JDBC's isolation levels. */
-  final String isolationName(int level) throws SQLException {
-    return switch (level) {
-      case Connection.TRANSACTION_READ_UNCOMMITTED -> "read uncommitted";
-      case Connection.TRANSACTION_READ_COMMITTED -> "read committed";
-      case Connection.TRANSACTION_REPEATABLE_READ -> "repeatable read";
-      case Connection.TRANSACTION_SERIALIZABLE -> "serializable";
-      default -> {
-        // For the driver to refuse in its own words.
-        connection.setTransactionIsolation(level);
-        throw new SQLException("There is no isolation level " + level, "HY024");
-      }
-    };
-  }
-
-  /** Returns whether a read-only transaction needs JDBC's flag. */
-  public boolean usesReadOnlyFlag() {
-    return true;
-  }
-
-  /**
-   * Makes the transaction that is about to begin refuse writes, where JDBC's flag does not. Returns
-   * what undoes that after it, if anything must.
-   */
-  public @Nullable JdbcAction beginReadOnly() throws SQLException {
-    return null;
-  }
-
-  /** Returns whether a read-only transaction might write all the same, unless Sluice refuses. */
-  public boolean ignoresReadOnly() {
-    return true;
-  }
-
-  /** Returns whether the open transaction may have written anything. */
-  public boolean hasWritten() throws SQLException {
-    return true;
-  }
-
-  /** Commits a transaction that is no XA branch. */
-  public void commit() throws SQLException {
-    connection.commit();
-  }
-
-  public Savepoint setSavepoint(JdbcCall<Savepoint> byDriver) throws SQLException {
-    return byDriver.call();
-  }
-
-  /** Returns false where a savepoint lasts to the end of its transaction. */
-  public boolean releasesSavepoints() {
-    return true;
-  }
-
-  /** Sets a savepoint in a transaction that JDBC knows nothing of, and returns its rollback. */
-  public JdbcAction setRawSavepoint(String name) throws SQLException {
-    execute("savepoint " + name);
-    return () -> execute("rollback to savepoint " + name);
-  }
-
-  /** Throws if a savepoint is gone. All that has run since it is one statement, which failed. */
-  public void checkSavepoint(Savepoint savepoint) throws SQLException {
-    connection.rollback(savepoint);
-  }
-
-  /**
-   * Runs ahead of the rollback of a transaction that has written, for {@link #whatRollbackLeft}.
-   */
-  public void beforeRollback() throws SQLException {}
-
-  /** Returns why the rollback that has just run left writes in place, if it did. */
-  public @Nullable String whatRollbackLeft() throws SQLException {
-    return null;
-  }
-
-  /**
-   * Returns whether {@code setAutoCommit(true)} is known to be the driver's own {@code commit()}
-   * and then the switch, so that a commit before it would be done twice.
-   */
-  public boolean commitsAsItSwitches() {
-    return false;
-  }
-
   /** Returns whether closing the connection is known to roll its transaction back. */
   public boolean rollsBackAtClose() {
     return false;
@@ -310,14 +197,6 @@ public class Dialect {
   /** Returns whether a prepared XA branch outlives its connection. */
   public boolean keepsPreparedBranches() {
     return true;
-  }
-
-  /**
-   * Returns whether the borrower's SQL has left a transaction open or auto-commit off, or nothing
-   * if there is no telling. It may ask the database.
-   */
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
-    return connection.getAutoCommit() ? Optional.empty() : Optional.of(true);
   }
 
   // Deadlines
@@ -398,14 +277,6 @@ public class Dialect {
   public void initialized() throws SQLException {}
 
   /**
-   * Makes the session as it was at login and runs {@code initSql}, which may be empty. Returns
-   * false if only a new login can.
-   */
-  public boolean resetSession(Residue residue, String initSql) throws SQLException {
-    return false;
-  }
-
-  /**
    * Returns whether JDBC's {@code endRequest} may reset the session, statements and the work of
    * initSql included, as HSQLDB's does.
    */
@@ -429,53 +300,27 @@ public class Dialect {
     return true;
   }
 
-  /** Returns whether the driver's prepared statements still work after {@link #resetSession}. */
-  public boolean keepsStatementsAtReset() {
-    return false;
-  }
-
-  /**
-   * Returns whether a proxy may give the session to another client between any two transactions.
-   * What one leaves must then be gone by its end.
-   */
-  public boolean sharesSession() {
-    return false;
-  }
-
-  /** Resets such a session just before a commit, or else in one step with a rollback. */
-  public void resetAtEnd(boolean commits, String initSql) throws SQLException {}
-
-  /**
-   * Gives the session a borrower's values. Where it {@link #sharesSession}, they last only for the
-   * open transaction.
-   */
-  public void setValues(Map<String, String> values) throws SQLException {
-    throw new SQLFeatureNotSupportedException("This database has no session values.", "0A000");
-  }
-
   /** Runs {@code sql} with these arguments. */
   final void execute(String sql, Collection<String> arguments) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      int index = 1;
-      for (String argument : arguments) {
-        statement.setString(index++, argument);
-      }
+    try (PreparedStatement statement = prepare(sql, arguments)) {
       statement.execute();
     }
   }
 
-  /** Returns whether {@link #forgetKeys} works. */
-  public boolean canForgetKeys() {
-    return false;
+  private PreparedStatement prepare(String sql, Collection<String> arguments) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    int index = 1;
+    for (String argument : arguments) {
+      statement.setString(index++, argument);
+    }
+    return statement;
   }
 
-  /** Clears the last generated key, in or out of a transaction. */
-  public void forgetKeys() throws SQLException {}
+  /** Has a statement planned afresh after DDL, where the driver keeps plans beyond its close. */
+  public void forgetPlan(PreparedStatement statement) throws SQLException {}
 
-  /** Drops what the driver itself has prepared, after DDL. */
-  public void forgetPlans() throws SQLException {}
-
-  public JdbcAction saveSchema() throws SQLException {
+  /** Returns what gives the present schema back, or null if that takes a reset. */
+  public @Nullable JdbcAction saveSchema() throws SQLException {
     String schema = connection.getSchema();
     return () -> connection.setSchema(schema);
   }
@@ -520,15 +365,26 @@ public class Dialect {
   final List<List<String>> rows(String sql) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
-      List<List<String>> rows = new ArrayList<>();
-      while (result.next()) {
-        List<String> row = new ArrayList<>();
-        for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
-          row.add(result.getString(column));
-        }
-        rows.add(row);
-      }
-      return rows;
+      return rows(result);
     }
+  }
+
+  final List<List<String>> rows(String sql, List<String> arguments) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, arguments);
+        ResultSet result = statement.executeQuery()) {
+      return rows(result);
+    }
+  }
+
+  private static List<List<String>> rows(ResultSet result) throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    while (result.next()) {
+      List<String> row = new ArrayList<>();
+      for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+        row.add(result.getString(column));
+      }
+      rows.add(row);
+    }
+    return rows;
   }
 }

@@ -1,63 +1,47 @@
 package dev.sluice.internal.dialect;
 
-import dev.sluice.internal.sqltext.SqlName;
-import dev.sluice.internal.sqltext.SqlTraits;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** H2's catalog. A name stands for all objects of that name, whatever their schema. */
-final class H2Catalog extends DefinitionCatalog {
-  /** A synonym counts as a view, and a cascade as an expression that reads the other table. */
+final class H2Catalog extends InformationSchema {
+  /** A synonym counts as a view of its table. The third column names a function's Java method. */
   private static final String QUERY =
       """
       select * from (
-        select 'VIEW' FACT, TABLE_NAME N, VIEW_DEFINITION T from INFORMATION_SCHEMA.VIEWS
-        union all select 'VIEW', SYNONYM_NAME, 'table ' || quote_ident(SYNONYM_FOR)
-          from INFORMATION_SCHEMA.SYNONYMS
-        union all select 'TRIGGER', EVENT_OBJECT_TABLE, '' from INFORMATION_SCHEMA.TRIGGERS
-          where EVENT_MANIPULATION <> 'SELECT'
-        union all select 'VIEW', EVENT_OBJECT_TABLE, '' from INFORMATION_SCHEMA.TRIGGERS
-          where EVENT_MANIPULATION = 'SELECT'
-        union all select 'ROUTINE', ROUTINE_NAME, coalesce('class ' || EXTERNAL_NAME, ROUTINE_DEFINITION)
+        select TABLE_NAME N, %s T, '' M from INFORMATION_SCHEMA.VIEWS
+        union all select SYNONYM_NAME, 'table ' || quote_ident(SYNONYM_FOR), '' from INFORMATION_SCHEMA.SYNONYMS
+        union all select EVENT_OBJECT_TABLE, '', '' from INFORMATION_SCHEMA.TRIGGERS where EVENT_MANIPULATION = 'SELECT'
+        union all select ROUTINE_NAME, '', case when ROUTINE_DEFINITION not like '%%Connection%%' then 'source' else EXTERNAL_NAME end
           from INFORMATION_SCHEMA.ROUTINES
-        union all select 'EXPRESSION', TABLE_NAME,
-            concat_ws(',', COLUMN_DEFAULT, COLUMN_ON_UPDATE, GENERATION_EXPRESSION)
-          from INFORMATION_SCHEMA.COLUMNS
-          where coalesce(COLUMN_DEFAULT, COLUMN_ON_UPDATE, GENERATION_EXPRESSION) is not null
-        union all select 'EXPRESSION', TABLE_NAME, CHECK_CLAUSE
-          from INFORMATION_SCHEMA.CHECK_CONSTRAINTS C join INFORMATION_SCHEMA.TABLE_CONSTRAINTS O
-            on O.CONSTRAINT_NAME = C.CONSTRAINT_NAME
-          where exists (select 0 from INFORMATION_SCHEMA.ROUTINES)
-        union all select 'EXPRESSION', P.TABLE_NAME, '0 from ' || quote_ident(C.TABLE_NAME)
-          from INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS R
-            join INFORMATION_SCHEMA.TABLE_CONSTRAINTS C on C.CONSTRAINT_NAME = R.CONSTRAINT_NAME
-            join INFORMATION_SCHEMA.TABLE_CONSTRAINTS P on P.CONSTRAINT_NAME = R.UNIQUE_CONSTRAINT_NAME
-          where exists (select 0 from INFORMATION_SCHEMA.TRIGGERS)
-            and regexp_like(UPDATE_RULE || DELETE_RULE, 'CASCADE|SET')
       ) where upper(N) in (:names)
       """;
 
-  H2Catalog(Connection connection, Function<String, SqlTraits> scanner) {
-    super(connection, scanner);
+  H2Catalog(Dialect dialect) {
+    super(dialect, QUERY);
   }
 
   @Override
-  String query() {
-    return QUERY;
+  List<List<String>> ask(String definition, Collection<String> names) throws SQLException {
+    return super.ask(definition, names.stream().map(name -> name.toUpperCase(Locale.ROOT)).toList())
+        .stream()
+        .filter(row -> reachesSession(Objects.requireNonNullElse(row.get(2), "")))
+        .toList();
   }
 
-  /** A Java function gets the session only as its first parameter. */
-  @Override
-  boolean reachesSession(String routine) {
-    Matcher method = Pattern.compile("class ([\\w.$]+)\\.(\\w+).*").matcher(routine);
+  /** A Java function gets the session only through a parameter of type {@link Connection}. */
+  private static boolean reachesSession(String javaMethod) {
+    Matcher method = Pattern.compile("([\\w.$]+)\\.(\\w+).*").matcher(javaMethod);
     if (!method.matches()) {
-      return routine.isEmpty() || routine.startsWith("class ") || routine.contains("Connection");
+      return !javaMethod.equals("source");
     }
     try {
       // As H2 itself would find it.
@@ -72,15 +56,5 @@ final class H2Catalog extends DefinitionCatalog {
     } catch (ClassNotFoundException | LinkageError elsewhere) {
       return true;
     }
-  }
-
-  @Override
-  public SqlName qualify(SqlName written) {
-    return new SqlName(written.role(), "", written.name().toUpperCase(Locale.ROOT));
-  }
-
-  @Override
-  SqlName within(String schema, SqlName written) {
-    return qualify(written);
   }
 }

@@ -6,7 +6,6 @@ import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.EmptyList;
-import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
@@ -23,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -90,8 +88,29 @@ final class H2Dialect extends Dialect {
   /** The driver ignores an abort and a network timeout. Its socket is private, as seen in 2.2. */
   private final @Nullable Socket socket;
 
-  private final Set<List<String>> loginState;
-  private final String loginSchema;
+  private final H2Reset reset;
+
+  private final Transactions transactions =
+      new Transactions(this) {
+        @Override
+        public boolean switchesLocally() {
+          return session != null;
+        }
+
+        @Override
+        boolean tellsOfRollbacks() {
+          return true;
+        }
+
+        @Override
+        public Optional<Boolean> isInRawTransaction() throws SQLException {
+          if (session == null) {
+            // Over a network, the driver learns the mode only from an update that succeeds.
+            execute(NO_OP);
+          }
+          return Optional.of(!connection.getAutoCommit());
+        }
+      };
 
   private final ValueMapping values = new H2Values(() -> setting("TIME ZONE"));
 
@@ -168,14 +187,8 @@ final class H2Dialect extends Dialect {
         own != null && session == null && own.peek("transferList") instanceof List<?> links
             ? (Socket) Vendor.of(links.get(0)).call("getSocket")
             : null;
-    loginState = Set.copyOf(state());
-    loginSchema = connection.getSchema();
+    reset = new H2Reset(this, session == null ? null : own);
     knownAs(strings("select session_id()").get(0));
-  }
-
-  /** Spelled so that it works whatever the URL says of letter case and the schema's version. */
-  private List<List<String>> state() throws SQLException {
-    return rows("select * from INFORMATION_SCHEMA.SESSION_STATE");
   }
 
   private Optional<String> setting(String name) throws SQLException {
@@ -187,7 +200,22 @@ final class H2Dialect extends Dialect {
 
   @Override
   public Catalog catalog() {
-    return new H2Catalog(connection, this::scan);
+    return new H2Catalog(this);
+  }
+
+  @Override
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  @Override
+  public SessionReset reset() {
+    return reset;
+  }
+
+  @Override
+  public boolean isEmbedded() {
+    return session != null;
   }
 
   @Override
@@ -198,11 +226,6 @@ final class H2Dialect extends Dialect {
   @Override
   public ResultRules results() {
     return results;
-  }
-
-  @Override
-  public boolean tellsOfRollbacks() {
-    return true;
   }
 
   /** It names a unique constraint by its index, and calls a lost update a deadlock too. */
@@ -225,22 +248,8 @@ final class H2Dialect extends Dialect {
   }
 
   @Override
-  public void setValues(Map<String, String> values) throws SQLException {
-    for (Map.Entry<String, String> each : values.entrySet()) {
-      String name = each.getKey().contains(".") ? quote(each.getKey()) : each.getKey();
-      execute("set @" + name + " = ?", List.of(each.getValue()));
-    }
-  }
-
-  @Override
   public String queryTimeoutState() {
     return "57014";
-  }
-
-  /** Over a network the switch can fail after the commit, and would hide that it succeeded. */
-  @Override
-  public boolean commitsAsItSwitches() {
-    return session != null;
   }
 
   @Override
@@ -251,15 +260,6 @@ final class H2Dialect extends Dialect {
   @Override
   public boolean keepsPreparedBranches() {
     return false;
-  }
-
-  @Override
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
-    if (session == null) {
-      // Over a network, the driver learns the mode only from an update that succeeds.
-      execute(NO_OP);
-    }
-    return Optional.of(!connection.getAutoCommit());
   }
 
   /** The cancel stays on the session's cached command; any SET empties that cache. */
@@ -330,34 +330,6 @@ final class H2Dialect extends Dialect {
     } else {
       Vendor.invoke(session.setLockTimeout, session.target, previous);
     }
-  }
-
-  /** H2 lists a session's variables and temporary tables, but not most of its settings. */
-  @Override
-  public boolean resetSession(Residue residue, String initSql) throws SQLException {
-    if (residue == Residue.SETTINGS) {
-      return false;
-    }
-    for (List<String> row : state()) {
-      String key = row.get(0);
-      if (key.startsWith("@")) {
-        execute("set @" + quote(key.substring(1)) + " = null");
-      } else if (key.startsWith("TABLE ")) {
-        execute("drop table if exists " + quote(key.substring("TABLE ".length())) + " cascade");
-      } else if (key.equals("SCHEMA") && !loginState.contains(row)) {
-        connection.setSchema(loginSchema);
-      } else if (!loginState.contains(row)) {
-        return false;
-      }
-    }
-    if (!initSql.isEmpty()) {
-      execute(initSql);
-    }
-    return true;
-  }
-
-  private static String quote(String name) {
-    return '"' + name.replace("\"", "\"\"") + '"';
   }
 
   /** A connection of its own would keep it too, but would count among the pool's sessions. */

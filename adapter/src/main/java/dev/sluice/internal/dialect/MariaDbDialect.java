@@ -4,8 +4,6 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.values.ZoneCache;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -13,15 +11,20 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB Connector/J. */
 final class MariaDbDialect extends MySqlFamily {
+  /** The bit of the server's status that says that a transaction is open. */
+  private static final int IN_TRANSACTION = 1;
+
   static final Product PRODUCT =
       new FamilyProduct(
           "jdbc:mariadb:", "MariaDB", "org.mariadb.jdbc.MariaDbDataSource", MariaDbDialect::new) {
@@ -43,7 +46,12 @@ final class MariaDbDialect extends MySqlFamily {
         }
       };
 
-  private final @Nullable Vendor driver;
+  private final @Nullable MariaDbWire wire;
+
+  /** The driver's options, unless a wrapper hides them. */
+  private final @Nullable Vendor options;
+
+  private final boolean preparesOnServer;
 
   private final ResultRules results =
       new Results() {
@@ -65,8 +73,11 @@ final class MariaDbDialect extends MySqlFamily {
       };
 
   private MariaDbDialect(Connection connection, ZoneCache zones) throws SQLException {
-    super(connection, zones, "");
-    driver = isMariaDbServer ? Vendor.of(connection, "org.mariadb.jdbc.Connection") : null;
+    super(connection, zones);
+    Vendor driver = Vendor.of(connection, "org.mariadb.jdbc.Connection");
+    wire = MariaDbWire.of(driver);
+    options = driver == null ? null : driver.then("getContext").then("getConf");
+    preparesOnServer = options == null || (Boolean) options.call("useServerPrepStmts");
   }
 
   @Override
@@ -116,81 +127,81 @@ final class MariaDbDialect extends MySqlFamily {
     return "70100";
   }
 
-  /**
-   * It sees no transaction where only tables without any were written, and would hear no warning.
-   */
+  /** The driver takes the flag as a hint. */
   @Override
-  public void beforeRollback() throws SQLException {
-    execute("rollback");
-  }
-
-  @Override
-  boolean warnedOfIncompleteRollback() throws SQLException {
-    for (SQLWarning each = connection.getWarnings(); each != null; each = each.getNextWarning()) {
-      if (each.getErrorCode() == INCOMPLETE_ROLLBACK) {
-        return true;
-      }
-    }
+  boolean enforcesReadOnlyFlag() {
     return false;
   }
 
+  /** The driver goes by the status in each answer. */
   @Override
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
-    // After any failure, the driver's own flag claims a transaction.
-    return isMariaDbServer
-        ? Optional.of(strings("select @@in_transaction or not @@autocommit").equals(List.of("1")))
-        : super.isInRawTransaction();
+  void noteAutoCommit(boolean on) {}
+
+  @Override
+  Optional<Boolean> isInRawTransaction() throws SQLException {
+    if (wire == null) {
+      return connection.getAutoCommit() ? Optional.empty() : Optional.of(true);
+    }
+    // After any failure the driver's own flag claims a transaction, until a statement succeeds.
+    boolean autoCommits = strings("select @@autocommit + 0").equals(List.of("1"));
+    return Optional.of(!autoCommits || (wire.status() & IN_TRANSACTION) != 0);
   }
 
-  /**
-   * Sends all in one round trip, through the driver's own client as seen in 3.5. A version that
-   * differs throws, and its session is closed.
-   */
   @Override
-  boolean resetAndRun(List<String> statements) throws SQLException {
-    if (driver == null) {
-      return false;
+  @Nullable SQLWarning lastWarnings() throws SQLException {
+    return connection.getWarnings();
+  }
+
+  @Override
+  boolean reportsChangedState() throws SQLException {
+    return wire != null && (wire.status() & STATE_CHANGED) != 0;
+  }
+
+  @Override
+  String driversLoginSql() throws SQLException {
+    return options == null
+        ? ""
+        : "set %s;\n%s"
+            .formatted(
+                Objects.toString(options.call("sessionVariables"), "").replace(';', ','),
+                Objects.toString(options.call("initSql"), ""));
+  }
+
+  @Override
+  boolean preparesOnServer() {
+    return preparesOnServer;
+  }
+
+  @Override
+  boolean canReset() {
+    return wire != null;
+  }
+
+  @Override
+  void resetAndRun(List<String> statements) throws SQLException {
+    MariaDbWire open = Objects.requireNonNull(wire);
+    List<Object> commands = new ArrayList<>(List.of(open.resetCommand));
+    for (String sql : statements) {
+      commands.add(open.command(sql));
     }
-    try {
-      ClassLoader loader = driver.type().getClassLoader();
-      String messages = "org.mariadb.jdbc.message.";
-      Class<?> message = loader.loadClass(messages + "ClientMessage");
-      Object[] pipeline =
-          (Object[]) java.lang.reflect.Array.newInstance(message, statements.size() + 1);
-      pipeline[0] =
-          loader.loadClass(messages + "client.ResetPacket").getField("INSTANCE").get(null);
-      Constructor<?> query =
-          loader.loadClass(messages + "client.QueryPacket").getConstructor(String.class);
-      for (int i = 1; i < pipeline.length; i++) {
-        pipeline[i] = query.newInstance(statements.get(i - 1));
+    for (int i = 0; open.pipelines() && i < commands.size(); i++) {
+      open.send(commands.get(i));
+    }
+    for (Object command : commands) {
+      if (!open.pipelines()) {
+        open.send(command);
       }
-      Vendor client = driver.then("getClient");
-      Method send =
-          client.method(
-              "executePipeline",
-              pipeline.getClass(),
-              loader.loadClass("org.mariadb.jdbc.Statement"),
-              int.class,
-              long.class,
-              int.class,
-              int.class,
-              boolean.class,
-              boolean.class);
-      send.invoke(
-          client.target(),
-          pipeline,
-          null,
-          0,
-          0L,
-          ResultSet.CONCUR_READ_ONLY,
-          ResultSet.TYPE_FORWARD_ONLY,
-          false,
-          false);
-      client.then("getContext").call("resetPrepareCache");
-      return true;
-    } catch (ReflectiveOperationException e) {
-      throw new SQLException("The session could not be reset", e);
+      open.readAnswer(command);
     }
+    open.forgetPrepared();
+  }
+
+  /** A statement that the server has prepared would be gone before its rows are read. */
+  @Override
+  @Nullable RidingReset newRidingReset(MySqlReset of) {
+    return wire == null || !wire.pipelines() || preparesOnServer
+        ? null
+        : new MariaDbRidingReset(wire, of);
   }
 
   /** The driver only ever adds to it, and gives out its own. */

@@ -162,13 +162,4 @@ final class MySqlCluster extends Cluster {
   public List<String> sessionIds() throws SQLException {
     return dialect.strings("select id from information_schema.processlist");
   }
-
-  @Override
-  public ReadOnly refuseWrites(boolean transactionHasStarted) throws SQLException {
-    if (transactionHasStarted) {
-      return ReadOnly.NEVER;
-    }
-    dialect.execute("set session transaction read only");
-    return ReadOnly.SESSION;
-  }
 }

@@ -3,16 +3,17 @@ package dev.sluice.internal.dialect;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.values.ZoneCache;
+import java.lang.reflect.Method;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL Connector/J. */
@@ -25,6 +26,9 @@ final class MySqlDialect extends MySqlFamily {
           login.offer("connectTimeout", login.timeoutMillis());
           login.offer("connectionAttributes", "program_name:" + login.poolName());
           login.offerSocketTimeout("socketTimeout", login.timeoutMillis());
+          // It would ask before each write whether the session is read-only. Sluice keeps the mode.
+          login.offer("readOnlyPropagatesToServer", false);
+          login.offer("trackSessionState", true);
           // It would spend two round trips on each stream to set what the session has from now on.
           login.offer("netTimeoutForStreamingResults", 0);
         }
@@ -40,6 +44,11 @@ final class MySqlDialect extends MySqlFamily {
 
   private final ResultRules results =
       new Results() {
+        @Override
+        public boolean limitCostsRoundTrips() {
+          return true;
+        }
+
         /** Any other size has the driver hold the whole result. */
         @Override
         public int fetchSize(int rows, boolean isFirst) {
@@ -54,12 +63,24 @@ final class MySqlDialect extends MySqlFamily {
         }
       };
 
+  private final @Nullable Vendor serverSession;
+  private final @Nullable Method setAutoCommit;
+  private final @Nullable Method statusFlags;
+  private final Map<?, ?> options;
+
   private MySqlDialect(Connection connection, ZoneCache zones) throws SQLException {
-    super(
-        connection,
-        zones,
-        "set net_write_timeout = cast(greatest(600, @@net_write_timeout) as unsigned)");
+    super(connection, zones);
     driver = Vendor.of(connection, "com.mysql.cj.jdbc.JdbcConnection");
+    serverSession = driver == null ? null : session().then("getServerSession");
+    setAutoCommit =
+        serverSession == null ? null : serverSession.method("setAutoCommit", boolean.class);
+    statusFlags = serverSession == null ? null : serverSession.method("getStatusFlags");
+    options = driver == null ? Map.of() : (Map<?, ?>) driver.call("getProperties");
+    // The server would drop a client that reads a stream slowly. A proxy reads it itself, and
+    // would pin its session for this.
+    if (!strings("select @@version_comment limit 1").get(0).contains("ProxySQL")) {
+      execute("set net_write_timeout = cast(greatest(600, @@net_write_timeout) as unsigned)");
+    }
   }
 
   private Vendor session() throws SQLException {
@@ -78,17 +99,23 @@ final class MySqlDialect extends MySqlFamily {
   }
 
   @Override
-  boolean warnedOfIncompleteRollback() throws SQLException {
-    return (driver == null
-            || (Boolean) Vendor.of(session().call("getProtocol")).call("hadWarnings"))
-        && rows("show warnings").stream()
-            .anyMatch(row -> row.get(1).equals(String.valueOf(INCOMPLETE_ROLLBACK)));
+  @Nullable SQLWarning lastWarnings() throws SQLException {
+    if (driver != null && !(Boolean) Vendor.of(session().call("getProtocol")).call("hadWarnings")) {
+      return null;
+    }
+    SQLWarning first = null;
+    for (List<String> row : rows("show warnings")) {
+      SQLWarning warning = new SQLWarning(row.get(2), "01000", Integer.parseInt(row.get(1)));
+      warning.setNextWarning(first);
+      first = warning;
+    }
+    return first;
   }
 
   @Override
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
+  Optional<Boolean> isInRawTransaction() throws SQLException {
     if (driver == null) {
-      return super.isInRawTransaction();
+      return connection.getAutoCommit() ? Optional.empty() : Optional.of(true);
     }
     // The answer to a statement that succeeds has the session's status.
     boolean autoCommits = strings("select @@autocommit + 0").equals(List.of("1"));
@@ -96,29 +123,54 @@ final class MySqlDialect extends MySqlFamily {
         !autoCommits || (Boolean) session().then("getServerSession").call("inTransactionOnServer"));
   }
 
-  /** The driver's flag would cost three round trips, and the transaction's own mode does it all. */
   @Override
-  public boolean usesReadOnlyFlag() {
-    return false;
+  boolean enforcesReadOnlyFlag() {
+    return true;
+  }
+
+  @Override
+  void noteAutoCommit(boolean on) throws SQLException {
+    if (serverSession == null || setAutoCommit == null) {
+      connection.setAutoCommit(on);
+    } else {
+      Vendor.invoke(setAutoCommit, serverSession.target(), on);
+    }
+  }
+
+  @Override
+  boolean reportsChangedState() throws SQLException {
+    return serverSession != null
+        && statusFlags != null
+        && ((Integer) Vendor.invoke(statusFlags, serverSession.target()) & STATE_CHANGED) != 0;
+  }
+
+  @Override
+  String driversLoginSql() {
+    return "set " + Objects.toString(options.get("sessionVariables"), "").replace(';', ',');
+  }
+
+  @Override
+  boolean preparesOnServer() {
+    return driver == null
+        || String.valueOf(options.get("useServerPrepStmts")).matches("(?i)true|yes");
+  }
+
+  @Override
+  boolean canReset() {
+    return driver != null;
   }
 
   /** The driver's {@code resetServerState} takes several round trips more, and loses sql_mode. */
   @Override
-  boolean resetAndRun(List<String> statements) throws SQLException {
-    // The driver would go on using prepared statements that the reset has dropped.
-    if (driver == null || cachesOnServer()) {
-      return false;
+  void resetAndRun(List<String> statements) throws SQLException {
+    // The driver would go on using the prepared statements that it has cached, as seen in 9.7.
+    if (Objects.requireNonNull(driver).peek("serverSideStatementCache")
+        instanceof Map<?, ?> cache) {
+      cache.clear();
     }
     session().call("resetSessionState");
     for (String sql : statements) {
       execute(sql);
     }
-    return true;
-  }
-
-  private boolean cachesOnServer() throws SQLException {
-    Map<?, ?> properties = (Map<?, ?>) Objects.requireNonNull(driver).call("getProperties");
-    return Stream.of("useServerPrepStmts", "cachePrepStmts")
-        .allMatch(name -> String.valueOf(properties.get(name)).matches("(?i)true|yes"));
   }
 }

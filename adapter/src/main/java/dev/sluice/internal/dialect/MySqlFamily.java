@@ -1,10 +1,8 @@
 package dev.sluice.internal.dialect;
 
-import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.EmptyList;
-import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
@@ -16,15 +14,11 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
-import java.sql.Savepoint;
+import java.sql.SQLWarning;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Optional;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
@@ -44,23 +38,23 @@ abstract class MySqlFamily extends Dialect {
   private static final int READ_ONLY_OPTION = 1290;
   private static final int READ_ONLY_MODE = 1836;
   private static final int LOCK_WAIT_TIMEOUT = 1205;
-  private static final int LOCK_TABLE_FULL = 1206;
+
   private static final int RECORD_CHANGED = 1020;
   static final int INCOMPLETE_ROLLBACK = 1196;
+  static final String STAYS_STORED =
+      "it changed a table that has no transactions, such as a MyISAM one";
 
-  /** What the driver set at login, as assignments. A reset would put the global values back. */
-  private static final String MARIADB_LOGIN_VARIABLES =
+  /** The bit of the server's status that says that a tracked variable has changed. */
+  static final int STATE_CHANGED = 1 << 14;
+
+  /** A name may also be that of the schema which qualifies another. */
+  private static final String VIEWS_AND_FUNCTIONS =
       """
-      select concat('@@session.', variable_name, '=',
-        if(variable_type like '%INT%' or variable_type = 'DOUBLE', session_value, quote(session_value)))
-      from information_schema.system_variables
-      where variable_scope = 'SESSION' and read_only = 'NO' and not session_value <=> global_value
-        and variable_name <> 'MAX_USER_CONNECTIONS'
-      order by variable_name
+      select convert(table_name using utf8mb4), convert(%s using utf8mb4) from information_schema.views
+      where table_schema in (database(), :names) and table_name in (:names)
+      union all select convert(routine_name using utf8mb4), '' from information_schema.routines
+      where routine_schema in (database(), :names) and routine_name in (:names) and routine_type = 'FUNCTION'
       """;
-
-  /** What a reset keeps. */
-  private static final String IDENTITY = "select database(), current_role()";
 
   /** What the two drivers share before there is a connection. */
   abstract static class FamilyProduct extends Product {
@@ -89,50 +83,45 @@ abstract class MySqlFamily extends Dialect {
 
   final boolean isMariaDbServer;
   private final MySqlValues values;
-  private final List<String> loginVariables;
-  private List<String> identity = List.of();
+  final String version;
+  private final MySqlTransactions transactions;
+  private final MySqlReset reset;
 
-  MySqlFamily(Connection connection, ZoneCache zones, String setUp) throws SQLException {
+  MySqlFamily(Connection connection, ZoneCache zones) throws SQLException {
     super(connection, SYNTAX);
-    isMariaDbServer = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+    // MariaDB may put a version of MySQL's in front of its own.
+    version = connection.getMetaData().getDatabaseProductVersion().replaceFirst("^5\\.5\\.5-", "");
+    isMariaDbServer = version.contains("MariaDB");
+    if (isMariaDbServer ? !isAtLeast(10, 5) : !isAtLeast(5, 7)) {
+      throw new SQLException(
+          "Sluice needs MySQL 5.7 or MariaDB 10.5 or later, but the url property leads to "
+              + version,
+          "0A000");
+    }
     values = new MySqlValues(this::strings, zones, connection);
-    if (!setUp.isEmpty()) {
-      execute(setUp);
-    }
-    loginVariables = isMariaDbServer ? strings(MARIADB_LOGIN_VARIABLES) : mySqlLoginVariables();
+    transactions = new MySqlTransactions(this);
+    reset = new MySqlReset(this, transactions);
   }
 
-  private List<String> mySqlLoginVariables() throws SQLException {
-    Map<String, String> global = new HashMap<>();
-    rows("show global variables").forEach(row -> global.put(row.get(0), row.get(1)));
-    List<String> assignments = new ArrayList<>();
-    for (List<String> row : rows("show session variables")) {
-      String name = row.get(0);
-      String value = row.get(1);
-      if (!global.getOrDefault(name, value).equals(value)
-          && !name.matches(".*_database|gtid_.*|max_user_connections")) {
-        String quoted = "'" + value.replace("'", "''") + "'";
-        boolean isNull = value.isEmpty() && name.equals("character_set_results");
-        assignments.add(
-            "@@session.%s=%s"
-                .formatted(name, isNull ? "null" : value.matches("[0-9.]+") ? value : quoted));
-      }
-    }
-    return assignments;
+  final boolean isAtLeast(int major, int minor) {
+    String[] numbers = version.split("\\D+", 3);
+    int own = Integer.parseInt(numbers[0]);
+    return own > major || (own == major && Integer.parseInt(numbers[1]) >= minor);
   }
 
-  /** Only a reset makes MariaDB forget a sequence's value. */
   @Override
-  public SqlTraits scan(String sql) {
-    SqlTraits text = super.scan(sql);
-    return text.has(Trait.MAKES_KEY) && isMariaDbServer
-        ? text.with(Set.of(Trait.LEAVES_STATE))
-        : text;
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  @Override
+  public SessionReset reset() {
+    return reset;
   }
 
   @Override
   public Catalog catalog() {
-    return new MySqlCatalog(connection, this::scan);
+    return new InformationSchema(this, VIEWS_AND_FUNCTIONS);
   }
 
   @Override
@@ -161,20 +150,6 @@ abstract class MySqlFamily extends Dialect {
         || super.refusesWrites(e);
   }
 
-  @Override
-  public boolean undidTransaction(SQLException e) {
-    try {
-      return switch (e.getErrorCode()) {
-        case LOCK_TABLE_FULL, RECORD_CHANGED -> true;
-        case LOCK_WAIT_TIMEOUT ->
-            !strings("select @@innodb_rollback_on_timeout + 0").equals(List.of("0"));
-        default -> super.undidTransaction(e);
-      };
-    } catch (SQLException cannotTell) {
-      return true;
-    }
-  }
-
   /** A name stands after any value that the message quotes. MySQL puts the table before a key's. */
   @Override
   public @Nullable Failure failureOf(SQLException e) {
@@ -193,64 +168,6 @@ abstract class MySqlFamily extends Dialect {
       case LOCK_WAIT_TIMEOUT, 3572 -> Failure.of(Reason.LOCK_TIMEOUT);
       default -> super.failureOf(e);
     };
-  }
-
-  @Override
-  public void setValues(Map<String, String> values) throws SQLException {
-    execute(
-        values.keySet().stream()
-            .map(name -> "@`" + name + "` = ?")
-            .collect(Collectors.joining(", ", "set ", "")),
-        values.values());
-  }
-
-  @Override
-  public boolean tellsOfRollbacks() {
-    return true;
-  }
-
-  /** A driver goes by the level that it last heard of, which a reset outdates. */
-  @Override
-  public int isolation() throws SQLException {
-    String variable = isMariaDbServer ? "@@tx_isolation" : "@@transaction_isolation";
-    return switch (strings("select " + variable).get(0)) {
-      case "READ-UNCOMMITTED" -> Connection.TRANSACTION_READ_UNCOMMITTED;
-      case "READ-COMMITTED" -> Connection.TRANSACTION_READ_COMMITTED;
-      case "SERIALIZABLE" -> Connection.TRANSACTION_SERIALIZABLE;
-      default -> Connection.TRANSACTION_REPEATABLE_READ;
-    };
-  }
-
-  @Override
-  public void setIsolation(int level) throws SQLException {
-    execute("set session transaction isolation level " + isolationName(level));
-  }
-
-  @Override
-  public @Nullable JdbcAction beginReadOnly() throws SQLException {
-    execute("start transaction read only");
-    return null;
-  }
-
-  @Override
-  public boolean ignoresReadOnly() {
-    return false;
-  }
-
-  /** A procedure that fails keeps its earlier statements, which a rollback would undo. */
-  @Override
-  public void checkSavepoint(Savepoint savepoint) throws SQLException {
-    execute("release savepoint `" + savepoint.getSavepointName() + "`");
-  }
-
-  /** Returns whether the last statement had the warning {@link #INCOMPLETE_ROLLBACK}. */
-  abstract boolean warnedOfIncompleteRollback() throws SQLException;
-
-  @Override
-  public @Nullable String whatRollbackLeft() throws SQLException {
-    return warnedOfIncompleteRollback()
-        ? "it changed a table that has no transactions, such as a MyISAM one"
-        : null;
   }
 
   @Override
@@ -284,30 +201,42 @@ abstract class MySqlFamily extends Dialect {
 
   @Override
   public void initialized() throws SQLException {
-    List<String> row = rows(IDENTITY + ", @@sql_mode, connection_id()").get(0);
-    knownAs(row.get(3));
-    identity = row.subList(0, 2);
-    follow(Rule.BACKSLASH_ESCAPES, !row.get(2).contains("NO_BACKSLASH_ESCAPES"));
+    List<String> row = rows("select @@sql_mode, connection_id()").get(0);
+    follow(Rule.BACKSLASH_ESCAPES, !row.get(0).contains("NO_BACKSLASH_ESCAPES"));
+    knownAs(row.get(1));
   }
 
-  /** Sends the protocol's reset and then {@code statements}. Returns false if the driver cannot. */
-  abstract boolean resetAndRun(List<String> statements) throws SQLException;
+  // What differs between the two drivers
 
-  @Override
-  public boolean resetSession(Residue residue, String initSql) throws SQLException {
-    String assignments = loginVariables.isEmpty() ? "" : "set " + String.join(", ", loginVariables);
-    return resetAndRun(Stream.of(assignments, initSql).filter(sql -> !sql.isEmpty()).toList())
-        && (residue != Residue.SETTINGS || rows(IDENTITY).get(0).equals(identity));
-  }
+  /** Returns whether JDBC's read-only flag makes the session refuse writes. */
+  abstract boolean enforcesReadOnlyFlag();
 
-  @Override
-  public boolean canForgetKeys() {
-    return true;
-  }
+  /** Tells the driver of a switch that SQL has made. */
+  abstract void noteAutoCommit(boolean on) throws SQLException;
 
-  @Override
-  public void forgetKeys() throws SQLException {
-    execute("do last_insert_id(0)");
+  /** See {@link Transactions#isInRawTransaction}. */
+  abstract Optional<Boolean> isInRawTransaction() throws SQLException;
+
+  /** Returns the warnings of the last statement. */
+  abstract @Nullable SQLWarning lastWarnings() throws SQLException;
+
+  /** Returns whether the last answer had the bit {@link #STATE_CHANGED}. */
+  abstract boolean reportsChangedState() throws SQLException;
+
+  /** Returns the SQL that the driver's own options had it run at login. */
+  abstract String driversLoginSql() throws SQLException;
+
+  abstract boolean preparesOnServer();
+
+  /** Returns false where a wrapper hides the driver's way to the protocol's reset. */
+  abstract boolean canReset();
+
+  /** Sends the protocol's reset and then {@code statements}. */
+  abstract void resetAndRun(List<String> statements) throws SQLException;
+
+  /** Returns null where the driver cannot send a command before the last is answered. */
+  @Nullable RidingReset newRidingReset(MySqlReset of) {
+    return null;
   }
 
   /** Rows come down the wire unasked, and are in the way of all else until they are read. */
@@ -343,7 +272,7 @@ abstract class MySqlFamily extends Dialect {
      */
     @Override
     public void checkMayRun(Statement statement, SqlTraits sql) throws SQLException {
-      if ((sql.has(Trait.SEVERAL) || sql.has(Trait.RUNS_PROCEDURE))
+      if (((sql.has(Trait.SEVERAL) && !sql.has(Trait.BATCH)) || sql.has(Trait.RUNS_PROCEDURE))
           && statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
         throw new SQLFeatureNotSupportedException(
             "This driver mixes up the results of a procedure or of several statements if they are updatable. Use CONCUR_READ_ONLY.",

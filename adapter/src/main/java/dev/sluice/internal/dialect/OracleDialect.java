@@ -1,6 +1,5 @@
 package dev.sluice.internal.dialect;
 
-import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Syntax;
@@ -9,7 +8,6 @@ import dev.sluice.internal.values.OracleValues;
 import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -57,9 +55,6 @@ final class OracleDialect extends Dialect {
    */
   private static final Set<Integer> SESSION_GONE =
       Set.of(1012, 2396, 2399, 3135, 25401, 25402, 25405, 25408, 25409);
-
-  /** After these a distributed transaction can only roll back, or has. */
-  private static final Set<Integer> MUST_ROLL_BACK = Set.of(2049, 2050, 2055, 2067, 24761);
 
   private static final int ROLLED_BACK = 2091;
   private static final int OPEN_FOR_READING = 16000;
@@ -110,15 +105,11 @@ final class OracleDialect extends Dialect {
     return e.getErrorCode() == OPEN_FOR_READING;
   }
 
-  /** Any other failure, even a deadlock, undoes only its statement. */
-  @Override
-  public boolean undidTransaction(SQLException e) {
-    return MUST_ROLL_BACK.contains(e.getErrorCode()) || super.undidTransaction(e);
-  }
+  private final Transactions transactions = new OracleTransactions(this);
 
   @Override
-  public boolean tellsOfRollbacks() {
-    return true;
+  public Transactions transactions() {
+    return transactions;
   }
 
   @Override
@@ -141,29 +132,5 @@ final class OracleDialect extends Dialect {
   @Override
   public String queryTimeoutState() {
     return "72000";
-  }
-
-  /** The driver only notes it. */
-  @Override
-  public boolean usesReadOnlyFlag() {
-    return false;
-  }
-
-  /** DDL would end such a transaction and then run, so Sluice refuses by the words as well. */
-  @Override
-  public @Nullable JdbcAction beginReadOnly() throws SQLException {
-    execute("set transaction read only");
-    return null;
-  }
-
-  @Override
-  public boolean releasesSavepoints() {
-    return false;
-  }
-
-  /** No SQL holds a transaction open under auto-commit. */
-  @Override
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
-    return Optional.of(!connection.getAutoCommit());
   }
 }

@@ -158,16 +158,4 @@ final class PostgresCluster extends Cluster {
   public List<String> sessionIds() throws SQLException {
     return dialect.strings("select pid from pg_catalog.pg_stat_activity");
   }
-
-  @Override
-  public ReadOnly refuseWrites(boolean transactionHasStarted) throws SQLException {
-    if (!dialect.connection.getAutoCommit()) {
-      dialect.execute("set transaction read only");
-      return ReadOnly.TRANSACTION;
-    } else if (dialect.sharesSession()) {
-      return ReadOnly.NEVER;
-    }
-    dialect.execute("set default_transaction_read_only = on");
-    return ReadOnly.SESSION;
-  }
 }

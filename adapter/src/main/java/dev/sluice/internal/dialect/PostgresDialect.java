@@ -4,7 +4,6 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.sqltext.EmptyList;
-import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.values.PostgresValues;
@@ -14,15 +13,12 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL through pgjdbc, directly or behind PgBouncer. */
@@ -78,25 +74,51 @@ final class PostgresDialect extends Dialect {
       };
 
   private final @Nullable Vendor driver;
-  private final @Nullable Method transactionState;
-  private final PostgresSession session;
+  private final @Nullable PostgresWire wire;
+  private final PostgresTransactions transactions;
+  private final PostgresReset reset;
   private final PostgresValues values;
   private final PostgresResults results;
 
-  /** Behind a proxy, the level that each transaction is to be given, if not the session's. */
-  private int level = UNCHANGED;
+  /** The driver's query executor, and its getter for the notifications that have already come. */
+  private final @Nullable Vendor executor;
 
-  private int sessionsLevel = UNCHANGED;
+  private final @Nullable Method notifications;
 
   private PostgresDialect(Connection connection) throws SQLException {
     super(connection, SYNTAX);
     driver = Vendor.of(connection, "org.postgresql.core.BaseConnection");
-    transactionState = driver == null ? null : driver.method("getTransactionState");
-    session = new PostgresSession(this, driver);
+    executor = driver == null ? null : driver.then("getQueryExecutor");
+    notifications = executor == null ? null : executor.method("getNotifications");
+    wire = PostgresWire.of(driver);
+    transactions = new PostgresTransactions(this, driver);
+    reset = new PostgresReset(this, driver, transactions);
     values = new PostgresValues(this::strings, connection);
     results = new PostgresResults(this, driver);
-    if (driver != null && !session.isShared()) {
-      knownAs(driver.call("getBackendPID").toString());
+  }
+
+  @Override
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  @Override
+  public SessionReset reset() {
+    return reset;
+  }
+
+  @Nullable PostgresWire wire() {
+    return wire;
+  }
+
+  /** Returns false where prepareThreshold=0 says that the server is to keep no plan. */
+  boolean keepsPlans() throws SQLException {
+    return driver != null && (Integer) driver.call("getPrepareThreshold") != 0;
+  }
+
+  void dropNotifications() throws SQLException {
+    if (executor != null && notifications != null) {
+      Vendor.invoke(notifications, executor.target());
     }
   }
 
@@ -133,8 +155,13 @@ final class PostgresDialect extends Dialect {
     return isAboutAnother ? isClosed() : Failures.hasState(e, "57P") || super.isFatal(e);
   }
 
+  @Override
+  public boolean isOutdatedPlan(SQLException e) {
+    return "RevalidateCachedQuery".equals(serverSays(e, "getRoutine"));
+  }
+
   /** Returns a field of the server's own message, if {@code e} has one. */
-  private static @Nullable Object serverSays(SQLException e, String getter) {
+  static @Nullable Object serverSays(SQLException e, String getter) {
     try {
       Object message = Vendor.of(e).call("getServerErrorMessage");
       return message == null ? null : Vendor.of(message).call(getter);
@@ -171,84 +198,8 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void setValues(Map<String, String> values) throws SQLException {
-    String one = "pg_catalog.set_config(?, ?, " + sharesSession() + ")";
-    execute(
-        "select " + String.join(", ", Collections.nCopies(values.size(), one)),
-        values.entrySet().stream()
-            .flatMap(each -> Stream.of(each.getKey(), each.getValue()))
-            .toList());
-  }
-
-  /** This catches failures that Sluice did not see, as in a large object's stream. */
-  @Override
-  public boolean knowsTransactionFailed() throws SQLException {
-    return "FAILED".equals(transactionState());
-  }
-
-  @Override
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
-    return Optional.ofNullable(transactionState()).map(state -> !state.equals("IDLE"));
-  }
-
-  private @Nullable String transactionState() throws SQLException {
-    return driver == null || transactionState == null
-        ? null
-        : Vendor.invoke(transactionState, driver.target()).toString();
-  }
-
-  @Override
-  public void checkTransactionAlive(boolean xa) throws SQLException {
-    execute("select 1");
-  }
-
-  @Override
   public String queryTimeoutState() {
     return "57014";
-  }
-
-  @Override
-  public boolean setsIsolationPerTransaction() {
-    return true;
-  }
-
-  @Override
-  public int isolation() throws SQLException {
-    return level != UNCHANGED ? level : super.isolation();
-  }
-
-  @Override
-  public void setIsolation(int wanted) throws SQLException {
-    if (!sharesSession()) {
-      super.setIsolation(wanted);
-      return;
-    }
-    isolationName(wanted);
-    sessionsLevel = sessionsLevel == UNCHANGED ? super.isolation() : sessionsLevel;
-    level = wanted == sessionsLevel ? UNCHANGED : wanted;
-    if (level != UNCHANGED && isInRawTransaction().orElse(false)) {
-      beginAt(level);
-    }
-  }
-
-  @Override
-  public boolean hasPrelude() {
-    return level != UNCHANGED;
-  }
-
-  @Override
-  public void transactionBegins() throws SQLException {
-    beginAt(level);
-  }
-
-  @Override
-  public boolean ignoresReadOnly() {
-    return false;
-  }
-
-  @Override
-  public boolean hasWritten() throws SQLException {
-    return strings("select txid_current_if_assigned()").get(0) != null;
   }
 
   @Override
@@ -276,53 +227,21 @@ final class PostgresDialect extends Dialect {
     }
   }
 
+  /** The driver keeps the plan under a private field, as seen in 42.7, and sends nothing now. */
   @Override
-  public boolean resetSession(Residue residue, String initSql) throws SQLException {
-    session.reset("", initSql);
-    return true;
-  }
-
-  @Override
-  public boolean keepsStatementsAtReset() {
-    return true;
-  }
-
-  @Override
-  public boolean sharesSession() {
-    return session.isShared();
-  }
-
-  /** Deferred triggers run first, since they may need the state, or leave more. */
-  @Override
-  public void resetAtEnd(boolean commits, String initSql) throws SQLException {
-    session.reset(commits ? "set constraints all immediate;" : "rollback;", initSql);
-  }
-
-  @Override
-  public boolean canForgetKeys() {
-    return true;
-  }
-
-  @Override
-  public void forgetKeys() throws SQLException {
-    execute("discard sequences");
-  }
-
-  /** A plan whose columns have changed would fail its next transaction. The driver sees this. */
-  @Override
-  public void forgetPlans() throws SQLException {
-    if (!sharesSession()) {
-      execute("deallocate all");
+  public void forgetPlan(PreparedStatement statement) throws SQLException {
+    Vendor own = Vendor.of(statement, "org.postgresql.PGStatement");
+    Object cached = own == null ? null : own.peek("preparedQuery");
+    Object query = cached == null ? null : Vendor.of(cached).peek("query");
+    if (query != null && driver != null) {
+      Vendor.of(query, driver, "org.postgresql.core.Query").call("close");
     }
   }
 
-  /**
-   * {@code setSchema} replaces the whole search path, of which {@code getSchema} gives one entry.
-   */
+  /** {@code setSchema} replaces the whole search path, which only the reset knows. */
   @Override
-  public JdbcAction saveSchema() throws SQLException {
-    String path = strings("show search_path").get(0);
-    return () -> execute("select set_config('search_path', ?, false)", List.of(path));
+  public @Nullable JdbcAction saveSchema() {
+    return null;
   }
 
   /**

@@ -64,9 +64,14 @@ public class ResultRules {
     return false;
   }
 
-  /** Returns whether a limit on a query's rows is free, and reaches nothing but its result. */
+  /** Returns whether a limit on a query's rows reaches nothing but its result. */
   public boolean limitsRows() {
     return true;
+  }
+
+  /** Returns whether such a limit takes a round trip to set, and another to take back. */
+  public boolean limitCostsRoundTrips() {
+    return false;
   }
 
   /** Returns the driver's fetch size for so many rows at a time, or 0 if it takes no other now. */

@@ -12,8 +12,6 @@ import dev.sluice.internal.values.SqliteValues;
 import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,8 +33,6 @@ final class SqliteDialect extends Dialect {
               : typed;
         }
       };
-
-  private static final int BUSY = 5;
 
   private static final Syntax SYNTAX =
       Syntax.of(
@@ -120,14 +116,16 @@ final class SqliteDialect extends Dialect {
         || super.isFatal(e);
   }
 
-  /** Almost any failure can. If one has, the BEGIN stays for the driver's rollback to end. */
+  private final Transactions transactions = new SqliteTransactions(this);
+
   @Override
-  public boolean undidTransaction(SQLException e) {
-    try {
-      return begins();
-    } catch (SQLException cannotTell) {
-      return true;
-    }
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  @Override
+  public boolean isEmbedded() {
+    return true;
   }
 
   /** It has no SQLStates. Its message begins with the result code, and names only a check. */
@@ -144,73 +142,6 @@ final class SqliteDialect extends Dialect {
           Failure.of(Reason.LOCK_UPGRADE);
       default -> null;
     };
-  }
-
-  /** Begins a transaction, or returns false if one is open. */
-  private boolean begins() throws SQLException {
-    try {
-      execute("begin");
-      return true;
-    } catch (SQLException e) {
-      if (String.valueOf(e.getMessage()).contains("within a transaction")) {
-        return false;
-      }
-      throw e;
-    }
-  }
-
-  /** The driver goes on to begin the next transaction, which in IMMEDIATE mode can find a lock. */
-  @Override
-  public void commit() throws SQLException {
-    try {
-      connection.commit();
-    } catch (SQLException e) {
-      // A commit that is itself refused for a lock leaves its transaction open.
-      if (e.getErrorCode() != BUSY || !begins()) {
-        throw e;
-      }
-    }
-  }
-
-  /** The driver would switch auto-commit off, and say nothing. */
-  @Override
-  public Savepoint setSavepoint(JdbcCall<Savepoint> byDriver) throws SQLException {
-    if (connection.getAutoCommit()) {
-      throw new SQLException("A savepoint needs a transaction: switch auto-commit off.", "25000");
-    }
-    return byDriver.call();
-  }
-
-  @Override
-  public boolean tellsOfRollbacks() {
-    return true;
-  }
-
-  @Override
-  public Optional<Boolean> isInRawTransaction() throws SQLException {
-    boolean wasNone = begins();
-    if (wasNone) {
-      execute("rollback");
-    }
-    return Optional.of(!wasNone);
-  }
-
-  /** The driver refuses to change it on an open connection. */
-  @Override
-  public boolean usesReadOnlyFlag() {
-    return false;
-  }
-
-  @Override
-  public JdbcAction beginReadOnly() throws SQLException {
-    String before = strings("pragma query_only").get(0);
-    execute("pragma query_only = 1");
-    return () -> execute("pragma query_only = " + before);
-  }
-
-  @Override
-  public boolean ignoresReadOnly() {
-    return false;
   }
 
   @Override

@@ -81,7 +81,7 @@ public final class PoolEngine {
     this.host = host;
     pool = new Pool(settings, runtime.scheduler, hints, runtime::isAnyHeldBy);
 
-    lender = new Lender(pool, runtime.jta);
+    lender = new Lender(pool, runtime.jta, host instanceof DefaultConnectionManager);
     warnings = new PoolWarnings(pool);
     pool.listener().add(new FlightEvents(pool.name()));
     pool.listener().add(warnings);

@@ -1,30 +1,22 @@
 package dev.sluice.internal.jdbc;
 
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.connection.SqlJudge;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementRunner;
 import java.sql.CallableStatement;
 import java.sql.SQLException;
 
 /** A call of a procedure. It is not cached, since JDBC cannot unregister its out parameters. */
 final class GuardedCallableStatement extends ForwardingCallableStatement {
-  private final SqlJudge.Verdict verdict;
-
-  GuardedCallableStatement(Guard connection, Session session, String sql, CallableStatement driver)
+  GuardedCallableStatement(
+      GuardedConnection connection, StatementRunner runner, String sql, CallableStatement driver)
       throws SQLException {
-    super(connection, session, driver);
-    session.beforeBinding(Deadline.NONE);
-    verdict = new SqlJudge.Verdict(sql, session.dialect().scan(sql));
+    super(connection, runner, driver, sql);
+    runner.beforeBinding(Deadline.NONE);
   }
 
   @Override
-  CallableStatement delegate() throws SQLException {
+  public CallableStatement delegate() throws SQLException {
     checkOpen();
     return (CallableStatement) driver;
-  }
-
-  @Override
-  SqlJudge.Verdict ownSql() {
-    return verdict;
   }
 }

@@ -1,16 +1,17 @@
 package dev.sluice.internal.jdbc;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.sluice.TxOptions;
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcAction;
+import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.connection.Property;
 import dev.sluice.internal.connection.StatementCache.Preparer;
-import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.connection.Transaction;
+import dev.sluice.internal.dialect.Mode;
+import dev.sluice.internal.lease.ConnectionHandle;
 import dev.sluice.internal.lease.Lease;
 import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.lease.Ticket;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.CallableStatement;
@@ -24,6 +25,7 @@ import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.sql.Wrapper;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -33,101 +35,59 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A handle on a lease, or a narrower scope inside one: a call, rows, a Tx or raw JDBC on a Conn.
- */
+/** A connection of plain JDBC, on a borrow of its own or inside a handle of the API. */
 public final class GuardedConnection extends ForwardingConnection {
-  private final Purpose purpose;
-  private final Bounds bounds;
+  /** Makes them. */
+  public static final Opener<GuardedConnection> OPENER =
+      new Opener<>() {
+        @Override
+        public GuardedConnection open(
+            Lease lease, @Nullable Ticket ticket, Purpose purpose, Bounds bounds) {
+          return new GuardedConnection(lease, ticket, bounds);
+        }
 
-  private @Nullable JdbcAction onRelease;
-  private @Nullable Gate gate;
-  private boolean committed;
+        @Override
+        public GuardedConnection openIn(ConnectionHandle parent, Purpose purpose, Bounds bounds) {
+          return new GuardedConnection(parent, bounds);
+        }
+      };
+
   private boolean aborted;
-  private boolean expires;
 
   /**
    * The JTA transaction in which its user has read its auto-commit mode, perhaps to put it back.
    */
   private @Nullable Object readModeIn;
 
-  /** Takes this handle's statements while its JTA transaction runs on another lease. */
+  /** Takes this handle's statements while its JTA transaction runs on another borrow. */
   private @Nullable GuardedConnection standIn;
 
-  /** Creates a handle. It is a {@link Borrowing.Opener}. */
-  public GuardedConnection(Lease lease, @Nullable Ticket ticket, Purpose purpose, Bounds bounds) {
-    super(lease, ticket);
-    this.purpose = purpose;
-    this.bounds = bounds;
+  private GuardedConnection(Lease lease, @Nullable Ticket ticket, Bounds bounds) {
+    super(lease, ticket, Purpose.JDBC, bounds);
   }
 
-  private GuardedConnection(GuardedConnection parent, Purpose purpose, Bounds bounds) {
-    super(parent);
-    gate = parent.gate;
-    this.purpose = purpose;
-    this.bounds = bounds;
-  }
-
-  /**
-   * Opens a scope on the same session, which ends no later than this one. Raw JDBC also ends with
-   * the Tx that it began in, or its later statements would auto-commit.
-   */
-  public GuardedConnection open(Purpose why, Bounds within, Deadline deadline) throws SQLException {
-    return locked(
-        deadline,
-        session -> {
-          if (session.transaction().isAutoCommit()) {
-            // Before a transaction of this scope's fixes what it sees.
-            admit(session, SqlTraits.READ, deadline);
-          }
-          return new GuardedConnection(
-              why == Purpose.JDBC && session.transaction().tx() instanceof GuardedConnection tx
-                  ? tx
-                  : this,
-              why,
-              within);
-        });
-  }
-
-  /** Puts a new handle, and all that is opened from it, behind a gate, unless it has one. */
-  public void guardBy(Gate first) {
-    gate = gate == null ? first : gate;
+  private GuardedConnection(ConnectionHandle parent, Bounds bounds) {
+    super(parent, Purpose.JDBC, bounds);
   }
 
   @Override
-  void admit(Session session, SqlTraits sql, Deadline deadline) throws SQLException {
-    if (gate != null) {
-      gate.admit(session, sql, deadline);
-    }
-  }
-
-  public Dialect dialect() {
-    return lease.dialect();
-  }
-
-  @Override
-  Connection delegate() throws SQLException {
+  public Connection delegate() throws SQLException {
     checkOpen();
     return lease.jdbc();
   }
 
   @Override
-  GuardedConnection connection() {
+  public GuardedConnection connection() {
     return this;
   }
 
-  @Override
-  public Bounds bounds() {
-    return bounds;
+  /** Runs a driver call that queries the database by itself. */
+  <T extends @Nullable Object> T read(JdbcCall<T> work) throws SQLException {
+    return runAs(SqlTraits.READ, work);
   }
 
-  @Override
-  boolean isPlainJdbc() {
-    return purpose == Purpose.JDBC;
-  }
-
-  @Override
-  Object wrap(Object value, Class<?> type) {
+  /** Wraps metadata or a large value. */
+    public Object wrap(Object value, Class<?> type) {
     if (type == ResultSetMetaData.class) {
       return new Part.Columns(this, (ResultSetMetaData) value);
     }
@@ -136,45 +96,23 @@ public final class GuardedConnection extends ForwardingConnection {
         : LargeValue.guard(this, value);
   }
 
+  /** Hands out a driver's own object, after readying the transaction for what Sluice cannot see. */
+  <T> T expose(Wrapper driver, Class<T> type) throws SQLException {
+    T bare = type.isInstance(driver) ? type.cast(driver) : driver.unwrap(type);
+    Deadline deadline = bounds().start();
+    return locked(
+        deadline,
+        runner -> {
+          admit(runner, ANYTHING, deadline);
+          runner.unwrap(deadline);
+          return type.cast(Unwrapped.guard(this, bare, type));
+        });
+  }
+
   /** Wraps a result set that no statement of the caller's made. */
   @Override
-  ResultSet adopt(ResultSet rows) throws SQLException {
-    return locked(Deadline.NONE, session -> new GuardedResultSet(this, session, null, rows));
-  }
-
-  @Override
-  protected String noun() {
-    return purpose.noun();
-  }
-
-  @Override
-  @GuardedBy("lease")
-  protected void beforeEnd() {
-    if (hasChildren() && lease.session().transaction().endsWith(this)) {
-      lease.session().streaming().transactionEnded();
-    }
-  }
-
-  /** Runs {@code action} when this scope ends, however it ends, after its statements. */
-  public void onRelease(JdbcAction action) {
-    onRelease = action;
-  }
-
-  @Override
-  @GuardedBy("lease")
-  protected void release() throws SQLException {
-    try {
-      if (onRelease != null) {
-        onRelease.run();
-      }
-    } finally {
-      if (expires) {
-        forgetCancellation();
-      }
-      if (lease.hasSession()) {
-        lease.session().transaction().ownerClosing(this);
-      }
-    }
+  public ResultSet adopt(ResultSet rows) throws SQLException {
+    return locked(Deadline.NONE, runner -> new GuardedResultSet(this, runner, null, rows));
   }
 
   @Override
@@ -208,45 +146,27 @@ public final class GuardedConnection extends ForwardingConnection {
   public boolean isValid(int seconds) throws SQLException {
     if (seconds < 0) {
       // For the driver to refuse in its own words.
-      Deadline deadline = bounds.start();
+      Deadline deadline = bounds().start();
       if (!locked(
-          deadline, session -> session.call(deadline, null, () -> delegate().isValid(seconds)))) {
+          deadline, runner -> runner.call(deadline, null, () -> delegate().isValid(seconds)))) {
         // MySQL's closes the connection instead.
         lease.spoil();
       }
       return !isClosed();
     }
     try {
-      ping(bounds.start().atMost(TimeUnit.SECONDS.toNanos(seconds)));
+      ping(bounds().start().atMost(TimeUnit.SECONDS.toNanos(seconds)));
       return true;
     } catch (SQLException e) {
       return false;
     }
   }
 
-  /** Throws unless the database answers. */
-  public void ping(Deadline deadline) throws SQLException {
-    act(deadline, session -> session.ping(deadline));
-  }
-
-  private interface Action {
-    void run(Session session) throws SQLException;
-  }
-
-  private void act(Deadline deadline, Action action) throws SQLException {
-    lease.lock(deadline);
-    try {
-      action.run(enter());
-    } finally {
-      lease.unlock();
-    }
-  }
-
   // Statements
 
-  /** Returns where a new statement belongs. A Conn is one session, so it never follows a move. */
+  /** Returns the handle that a new statement belongs to. */
   private GuardedConnection target() throws SQLException {
-    Lease other = purpose == Purpose.JDBC ? transactionsLease() : null;
+    Lease other = transactionsLease();
     if (other == null) {
       return this;
     }
@@ -255,8 +175,8 @@ public final class GuardedConnection extends ForwardingConnection {
     try {
       if (standIn == null || standIn.hasEnded()) {
         other.checkWorks();
-        standIn = new GuardedConnection(other, null, purpose, bounds);
-        standIn.gate = gate;
+        standIn = new GuardedConnection(other, null, bounds());
+        standIn.interceptWith(interceptor());
       }
       return standIn;
     } finally {
@@ -265,58 +185,56 @@ public final class GuardedConnection extends ForwardingConnection {
   }
 
   private interface Creator<S> {
-    S create(Guard owner, Session session, Connection driver) throws SQLException;
+    S create(GuardedConnection owner, StatementRunner runner, Connection driver)
+        throws SQLException;
   }
 
   private <S> S create(Creator<S> creator) throws SQLException {
     GuardedConnection owner = target();
-    Deadline deadline = bounds.start();
+    Deadline deadline = bounds().start();
     return owner.locked(
         deadline,
-        session ->
-            session.call(deadline, null, () -> creator.create(owner, session, owner.delegate())));
+        runner ->
+            runner.call(deadline, null, () -> creator.create(owner, runner, owner.delegate())));
   }
 
   /**
-   * Prepares through the connection's cache. {@code variant} is as for {@link StatementCache#take}.
+   * Prepares through the connection's cache, where {@code variant} tells the ways to do that apart.
    */
-  public GuardedPreparedStatement prepare(
-      Deadline deadline, String sql, @Nullable Object variant, Preparer preparer)
-      throws SQLException {
-    lease.lock(deadline);
-    try {
-      Session session = enter();
-      return new GuardedPreparedStatement(
-          this, session, session.prepare(deadline, sql, variant, preparer));
-    } finally {
-      lease.unlock();
-    }
-  }
-
   private PreparedStatement prepare(String sql, @Nullable Object variant, Preparer preparer)
       throws SQLException {
-    return target().prepare(bounds.start(), sql, variant, preparer);
+    GuardedConnection owner = target();
+    Deadline deadline = bounds().start();
+    owner.lease.lock(deadline);
+    try {
+      StatementRunner runner = owner.enter();
+      return new GuardedPreparedStatement(
+          owner, runner, runner.prepare(deadline, sql, variant, preparer));
+    } finally {
+      owner.lease.unlock();
+    }
   }
 
   @Override
   public Statement createStatement() throws SQLException {
     return create(
-        (owner, session, driver) -> new GuardedStatement(owner, session, driver.createStatement()));
+        (owner, runner, driver) ->
+            new GuardedStatement(owner, runner, driver.createStatement(), null));
   }
 
   @Override
   public Statement createStatement(int type, int concurrency) throws SQLException {
     return create(
-        (owner, session, driver) ->
-            new GuardedStatement(owner, session, driver.createStatement(type, concurrency)));
+        (owner, runner, driver) ->
+            new GuardedStatement(owner, runner, driver.createStatement(type, concurrency), null));
   }
 
   @Override
   public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
     return create(
-        (owner, session, driver) ->
+        (owner, runner, driver) ->
             new GuardedStatement(
-                owner, session, driver.createStatement(type, concurrency, holdability)));
+                owner, runner, driver.createStatement(type, concurrency, holdability), null));
   }
 
   @Override
@@ -365,25 +283,25 @@ public final class GuardedConnection extends ForwardingConnection {
   @Override
   public CallableStatement prepareCall(String sql) throws SQLException {
     return create(
-        (owner, session, driver) ->
-            new GuardedCallableStatement(owner, session, sql, driver.prepareCall(sql)));
+        (owner, runner, driver) ->
+            new GuardedCallableStatement(owner, runner, sql, driver.prepareCall(sql)));
   }
 
   @Override
   public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
     return create(
-        (owner, session, driver) ->
+        (owner, runner, driver) ->
             new GuardedCallableStatement(
-                owner, session, sql, driver.prepareCall(sql, type, concurrency)));
+                owner, runner, sql, driver.prepareCall(sql, type, concurrency)));
   }
 
   @Override
   public CallableStatement prepareCall(String sql, int type, int concurrency, int holdability)
       throws SQLException {
     return create(
-        (owner, session, driver) ->
+        (owner, runner, driver) ->
             new GuardedCallableStatement(
-                owner, session, sql, driver.prepareCall(sql, type, concurrency, holdability)));
+                owner, runner, sql, driver.prepareCall(sql, type, concurrency, holdability)));
   }
 
   @Override
@@ -393,73 +311,18 @@ public final class GuardedConnection extends ForwardingConnection {
 
   // Transactions
 
-  /** Begins a Tx that is this scope's. If that fails, the scope is for the caller to close. */
-  public void begin(TxOptions options, Deadline deadline) throws SQLException {
-    lease.lock(deadline);
-    try {
-      enter().transaction().begin(this, options, deadline);
-      // Within one call, the deadline sees to it.
-      if (purpose == Purpose.TX) {
-        endWithCancellation();
-        expires = true;
-      }
-    } finally {
-      lease.unlock();
-    }
-  }
-
-  /** Commits this scope's Tx, and ends the scope whatever the result. */
-  public void commitAndEnd(Deadline deadline) throws SQLException {
-    // Without the deadline: one that is over must still end the Tx.
-    act(
-        Deadline.NONE,
-        session -> {
-          try {
-            endChildren("its Tx has ended");
-            session.transaction().commit(this, deadline);
-            committed = true;
-          } finally {
-            end(committed ? "it was committed" : "its commit failed");
-          }
-        });
-  }
-
-  /** Lets nothing but a rollback follow in the open transaction, because of {@code cause}. */
-  public void doom(SQLException cause) {
-    lease.lock();
-    try {
-      if (lease.isOpen()) {
-        lease.session().transaction().doom(cause);
-      }
-    } finally {
-      lease.unlock();
-    }
-  }
-
-  /** Rolls this scope's Tx back, and ends the scope. It throws if a commit came first. */
-  public void rollBackAndEnd(boolean mayHaveEnded) throws SQLException {
-    lease.lock();
-    try {
-      if (committed || !mayHaveEnded) {
-        checkOpen();
-      }
-      end("it was rolled back");
-    } finally {
-      lease.unlock();
-    }
-  }
-
   @Override
   public boolean getAutoCommit() throws SQLException {
     checkOpen();
     // Inside JTA a statement joins or is refused, but never auto-commits.
     readModeIn = lease.jta().openKey();
-    if (readModeIn != null || !lease.hasSession()) {
+    if (readModeIn != null || !lease.isUsed()) {
       return readModeIn == null;
     }
     lease.lock();
     try {
-      return lease.session().transaction().isAutoCommit();
+      checkOpen();
+      return lease.runner().transaction().isAutoCommit();
     } finally {
       lease.unlock();
     }
@@ -468,83 +331,105 @@ public final class GuardedConnection extends ForwardingConnection {
   @Override
   public void setAutoCommit(boolean on) throws SQLException {
     GuardedConnection owner = target();
-    Deadline deadline = bounds.start();
+    Deadline deadline = bounds().start();
     boolean hasRead = readModeIn != null && readModeIn.equals(lease.jta().key());
-    owner.act(
-        deadline, session -> session.transaction().setAutoCommit(owner, on, hasRead, deadline));
+    owner.act(deadline, runner -> runner.demarcation().setAutoCommit(owner, on, hasRead, deadline));
   }
 
   @Override
   public void commit() throws SQLException {
     GuardedConnection owner = target();
-    owner.act(Deadline.NONE, session -> session.transaction().commit(owner, bounds.start()));
+    owner.act(Deadline.NONE, runner -> runner.demarcation().commit(owner, bounds().start()));
   }
 
   @Override
   public void rollback() throws SQLException {
     GuardedConnection owner = target();
-    owner.act(Deadline.NONE, session -> session.transaction().rollback(owner));
+    owner.act(Deadline.NONE, runner -> runner.demarcation().rollback(owner));
   }
 
   @Override
   public Savepoint setSavepoint() throws SQLException {
-    return read(() -> dialect().setSavepoint(delegate()::setSavepoint));
+    return read(() -> dialect().transactions().setSavepoint(delegate()::setSavepoint));
   }
 
   @Override
   public Savepoint setSavepoint(String name) throws SQLException {
-    return read(() -> dialect().setSavepoint(() -> delegate().setSavepoint(name)));
+    return read(() -> dialect().transactions().setSavepoint(() -> delegate().setSavepoint(name)));
   }
 
   @Override
   public void rollback(Savepoint savepoint) throws SQLException {
-    run(
-        bounds.start(),
-        SqlTraits.ROLLBACK_TO,
-        JdbcAction.asCall(() -> delegate().rollback(savepoint)));
+    runAs(SqlTraits.ROLLBACK_TO, JdbcAction.asCall(() -> delegate().rollback(savepoint)));
   }
 
   @Override
   public void releaseSavepoint(Savepoint savepoint) throws SQLException {
-    run(
-        bounds.start(),
-        SqlTraits.RELEASE,
-        JdbcAction.asCall(() -> delegate().releaseSavepoint(savepoint)));
+    runAs(SqlTraits.RELEASE, JdbcAction.asCall(() -> delegate().releaseSavepoint(savepoint)));
   }
 
   // State that the next borrower must not get
 
   private void change(Property property, JdbcAction action) throws SQLException {
-    Deadline deadline = bounds.start();
-    act(deadline, session -> session.change(property, deadline, action));
+    Deadline deadline = bounds().start();
+    act(deadline, runner -> runner.change(property, deadline, action));
   }
 
   @Override
   public int getTransactionIsolation() throws SQLException {
-    Deadline deadline = bounds.start();
-    return locked(deadline, session -> session.call(deadline, null, dialect()::isolation));
+    Deadline deadline = bounds().start();
+    return locked(deadline, runner -> runner.isolation(deadline));
   }
 
   @Override
   public void setTransactionIsolation(int level) throws SQLException {
-    if (!locked(bounds.start(), session -> session.transaction().hasStarted())) {
-      change(Property.ISOLATION, () -> dialect().setIsolation(level));
-    } else if (level != getTransactionIsolation()) {
-      // H2 would commit the work so far.
-      throw lease
-          .name()
-          .failure(
-              "the isolation level cannot change once a transaction has run a statement. Set it before the first.",
-              "25001");
-    }
+    Deadline deadline = bounds().start();
+    act(
+        deadline,
+        runner -> {
+          if (!runner.transaction().hasStarted() || runner.transaction().isAutoCommit()) {
+            runner.changeMode(deadline, mode -> mode.withIsolation(level));
+          } else if (level != runner.isolation(deadline)) {
+            // H2 would commit the work so far.
+            throw lease
+                .name()
+                .failure(
+                    "the isolation level cannot change once a transaction has run a statement. Set it before the first.",
+                    "25001");
+          }
+        });
+  }
+
+  @Override
+  public boolean isReadOnly() throws SQLException {
+    return locked(
+        Deadline.NONE,
+        runner -> {
+          Transaction transaction = runner.connection().transaction();
+          return dialect().transactions().defersSwitches() && !transaction.isUnwrapped()
+              ? transaction.modes().wanted().isReadOnly()
+              : super.isReadOnly();
+        });
   }
 
   @Override
   public void setReadOnly(boolean readOnly) throws SQLException {
-    // Pools and ORMs clear the flag as a matter of course. That must not open a gate.
-    if (readOnly != isReadOnly() && (readOnly || gate == null)) {
-      change(Property.READ_ONLY, () -> delegate().setReadOnly(readOnly));
+    // Pools and ORMs clear the flag as a matter of course. That must not open a read-only view.
+    if (readOnly != isReadOnly() && (readOnly || interceptor() == null)) {
+      Deadline deadline = bounds().start();
+      Mode.Access access = readOnly ? Mode.Access.READ_ONLY_FLAG : Mode.Access.READ_WRITE;
+      act(deadline, runner -> runner.changeMode(deadline, mode -> mode.withAccess(access)));
     }
+  }
+
+  @Override
+  public String getSchema() throws SQLException {
+    Deadline deadline = bounds().start();
+    // Behind a pooler, only a transaction has the schema.
+    return !dialect().sharesSession()
+        ? super.getSchema()
+        : locked(
+            deadline, runner -> runner.inHiddenTransaction(deadline, () -> read(super::getSchema)));
   }
 
   @Override
@@ -554,7 +439,8 @@ public final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public void setSchema(String schema) throws SQLException {
-    change(Property.SCHEMA, () -> delegate().setSchema(schema));
+    Deadline deadline = bounds().start();
+    act(deadline, runner -> runner.setSchema(deadline, schema));
   }
 
   @Override
@@ -578,8 +464,8 @@ public final class GuardedConnection extends ForwardingConnection {
     // Not as a call, which would put its own timeout back afterwards.
     act(
         Deadline.NONE,
-        session -> {
-          session.connection().session().willChange(Property.NETWORK_TIMEOUT);
+        runner -> {
+          runner.connection().session().willChange(Property.NETWORK_TIMEOUT);
           super.setNetworkTimeout(executor, millis);
         });
   }
@@ -609,10 +495,5 @@ public final class GuardedConnection extends ForwardingConnection {
           ? own
           : new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
     }
-  }
-
-  @Override
-  public String toString() {
-    return lease.name().prefix() + noun() + (hasEnded() ? ", closed" : "");
   }
 }

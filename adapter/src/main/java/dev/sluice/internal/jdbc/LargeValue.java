@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
  * transaction.
  */
 final class LargeValue implements InvocationHandler {
-  private final Guard owner;
+  private final GuardedConnection owner;
   private final Object driver;
 
-  private LargeValue(Guard owner, Object driver) {
+  private LargeValue(GuardedConnection owner, Object driver) {
     this.owner = owner;
     this.driver = driver;
   }
 
   /** Wraps {@code value} if it needs it. Other drivers' values stay as they are, for casts. */
-  static Object guard(Guard owner, Object value) {
+  static Object guard(GuardedConnection owner, Object value) {
     Class<?> type =
         value instanceof Array
             ? Array.class
@@ -45,7 +45,7 @@ final class LargeValue implements InvocationHandler {
   static <T extends @Nullable Object> T bare(T value) {
     return value instanceof Proxy && Proxy.getInvocationHandler(value) instanceof LargeValue guarded
         ? (T) guarded.driver
-        : value;
+        : (T) Unwrapped.bare(value);
   }
 
   @Override
@@ -73,15 +73,14 @@ final class LargeValue implements InvocationHandler {
       lease.checkWorks();
       boolean writes = method.getName().startsWith("set") || method.getName().equals("truncate");
       if (writes) {
-        owner.admit(lease.session(), SqlTraits.WRITE, deadline);
+        owner.admit(lease.runner(), SqlTraits.WRITE, deadline);
       }
       Object result =
           lease
-              .session()
-              .statement(
+              .runner()
+              .run(
                   deadline,
                   writes ? SqlTraits.WRITE : SqlTraits.READ,
-                  null,
                   () -> call(method, arguments));
       return result instanceof ResultSet rows
           ? owner.adopt(rows)

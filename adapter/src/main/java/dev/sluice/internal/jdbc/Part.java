@@ -9,15 +9,15 @@ import java.sql.Wrapper;
 
 /** Metadata, which has no close of its own and so ends with its connection handle. */
 abstract class Part implements Wrapper {
-  private final Guard owner;
+  private final GuardedConnection owner;
 
-  Part(Guard owner) {
+  Part(GuardedConnection owner) {
     this.owner = owner;
   }
 
   abstract Wrapper delegate() throws SQLException;
 
-  final Guard owner() {
+  final GuardedConnection owner() {
     return owner;
   }
 
@@ -41,19 +41,19 @@ abstract class Part implements Wrapper {
   static final class Catalog extends ForwardingDatabaseMetaData {
     private final DatabaseMetaData driver;
 
-    Catalog(Guard owner, DatabaseMetaData driver) {
+    Catalog(GuardedConnection owner, DatabaseMetaData driver) {
       super(owner);
       this.driver = driver;
     }
 
     @Override
-    DatabaseMetaData delegate() throws SQLException {
+    public DatabaseMetaData delegate() throws SQLException {
       return ifOpen(driver);
     }
 
     @Override
     public Connection getConnection() throws SQLException {
-      return (Connection) ifOpen(owner());
+      return ifOpen(owner());
     }
 
     @Override
@@ -71,13 +71,13 @@ abstract class Part implements Wrapper {
   static final class Columns extends ForwardingResultSetMetaData {
     private final ResultSetMetaData driver;
 
-    Columns(Guard owner, ResultSetMetaData driver) {
+    Columns(GuardedConnection owner, ResultSetMetaData driver) {
       super(owner);
       this.driver = driver;
     }
 
     @Override
-    ResultSetMetaData delegate() throws SQLException {
+    public ResultSetMetaData delegate() throws SQLException {
       return ifOpen(driver);
     }
   }
@@ -86,13 +86,13 @@ abstract class Part implements Wrapper {
   static final class Parameters extends ForwardingParameterMetaData {
     private final ParameterMetaData driver;
 
-    Parameters(Guard owner, ParameterMetaData driver) {
+    Parameters(GuardedConnection owner, ParameterMetaData driver) {
       super(owner);
       this.driver = driver;
     }
 
     @Override
-    ParameterMetaData delegate() throws SQLException {
+    public ParameterMetaData delegate() throws SQLException {
       return ifOpen(driver);
     }
   }

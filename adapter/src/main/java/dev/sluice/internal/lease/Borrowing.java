@@ -8,6 +8,8 @@ import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.lease.ConnectionHandle.Opener;
+import dev.sluice.internal.lease.StatementRunner.Sharing;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.PooledConnection;
 import dev.sluice.internal.pool.Waiter;
@@ -21,14 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <H> the handle
  */
-public final class Borrowing<H extends Scope> {
-  /** Makes the caller's handle. Without a ticket it ends with the transaction. */
-  @FunctionalInterface
-  public interface Opener<H extends Scope> {
-    /** Called under the lease's lock. */
-    H open(Lease lease, @Nullable Ticket ticket, Purpose purpose, Bounds bounds);
-  }
-
+public final class Borrowing<H extends ConnectionHandle> {
   private final ConnectionSource source;
   private final Lender lender;
   private final Jta jta;
@@ -39,8 +34,10 @@ public final class Borrowing<H extends Scope> {
   private final Deadline deadline;
   private final Opener<H> opener;
 
-  /** Readies a borrow, for the caller's own {@code login} if it gave one. */
-  public Borrowing(
+  /**
+   * Borrows a connection, under the caller's own {@code login} if it gave one, and opens a handle.
+   */
+  public static <H extends ConnectionHandle> H borrow(
       ConnectionSource source,
       @Nullable Credentials login,
       Purpose purpose,
@@ -48,20 +45,57 @@ public final class Borrowing<H extends Scope> {
       Deadline deadline,
       Opener<H> opener)
       throws SQLException {
+    Lender lender = source.lender();
+    deadline.check(lender.pool.name());
+    PooledConnection parked =
+        lender.isStandalone && login == null && Surroundings.values(lender).isEmpty()
+            ? lender.pool.parked().take()
+            : null;
+    if (parked != null) {
+      return onParked(lender, parked, purpose, bounds, opener);
+    }
+    Borrowing<H> borrowing =
+        new Borrowing<>(source, lender, login, purpose, bounds, deadline, opener);
+    return borrowing.key == null
+        ? borrowing.allocate(ConnectionSource.Asking.PLAINLY, null, false)
+        : borrowing.inTransaction();
+  }
+
+  /** The fast path: there is no server, nobody waits, and a connection is at hand. */
+  @SuppressWarnings("GuardedBy") // No other thread can reach the borrow before it is published.
+  private static <H extends ConnectionHandle> H onParked(
+      Lender lender, PooledConnection connection, Purpose purpose, Bounds bounds, Opener<H> opener)
+      throws SQLException {
+    try {
+      lender.pool.supply().begin(connection);
+    } catch (SQLException | RuntimeException e) {
+      lender.pool.admission().leave();
+      throw e;
+    }
+    Lease lease = new Lease(lender, Jta.OFF, connection, null, purpose, null);
+    H handle = opener.open(lease, null, purpose, bounds);
+    lease.publish();
+    lender.pool.listener().tellWatchers(listener -> listener.borrowed(0));
+    return handle;
+  }
+
+  private Borrowing(
+      ConnectionSource source,
+      Lender lender,
+      @Nullable Credentials login,
+      Purpose purpose,
+      Bounds bounds,
+      Deadline deadline,
+      Opener<H> opener) {
     this.source = source;
     this.login = login;
     this.purpose = purpose;
     this.bounds = bounds;
     this.deadline = deadline;
     this.opener = opener;
-    lender = source.lender();
+    this.lender = lender;
     jta = source.jta(lender);
     key = jta.key();
-  }
-
-  public H borrow() throws SQLException {
-    deadline.check(lender.pool.name());
-    return key == null ? allocate(ConnectionSource.Asking.PLAINLY, null, false) : inTransaction();
   }
 
   private H inTransaction() throws SQLException {
@@ -125,10 +159,10 @@ public final class Borrowing<H extends Scope> {
    */
   private H beside(Enlistment unused) throws SQLException {
     Lease held = unused.holder();
-    Session.Sharing sharing = held == null ? Session.Sharing.NEVER : sharing(held);
-    if (held == null || sharing == Session.Sharing.NEVER) {
+    Sharing sharing = held == null ? Sharing.NEVER : sharing(held);
+    if (held == null || sharing == Sharing.NEVER) {
       return allocate(ConnectionSource.Asking.UNENLISTED, unused, false);
-    } else if (sharing == Session.Sharing.AT_A_COST && lender.pool.capacity().hardCallers() > 1) {
+    } else if (sharing == Sharing.AT_A_COST && lender.pool.capacity().hardCallers() > 1) {
       try {
         return allocate(ConnectionSource.Asking.UNENLISTED, unused, true);
       } catch (SQLException e) {
@@ -147,14 +181,12 @@ public final class Borrowing<H extends Scope> {
     return share(unused, held);
   }
 
-  private Session.Sharing sharing(Lease held) throws SQLException {
+  private Sharing sharing(Lease held) throws SQLException {
     if (!mayServe(held) || !held.tryLock()) {
-      return Session.Sharing.NEVER;
+      return Sharing.NEVER;
     }
     try {
-      return held.isOpen() && knowsLogin(held)
-          ? held.session().sharing(deadline)
-          : Session.Sharing.NEVER;
+      return held.isOpen() && knowsLogin(held) ? held.runner().sharing(deadline) : Sharing.NEVER;
     } finally {
       held.unlock();
     }
@@ -169,11 +201,11 @@ public final class Borrowing<H extends Scope> {
     }
     try {
       H handle = obtain(how, carrier, hasWayOut);
-      long nanos = Math.max(0, System.nanoTime() - start);
+      long nanos = Reports.since(pool, start);
       pool.listener().tellWatchers(listener -> listener.borrowed(nanos));
       return handle;
     } catch (SQLException e) {
-      long nanos = Math.max(0, System.nanoTime() - start);
+      long nanos = Reports.since(pool, start);
       DatabaseException failure = Failures.api(pool.name().prefix(), e);
       pool.listener().tellWatchers(listener -> listener.borrowFailed(nanos, failure));
       throw e;
@@ -236,7 +268,7 @@ public final class Borrowing<H extends Scope> {
       conflict =
           "the server gave this caller a connection that another caller's transaction is using, as it may after a handle was closed outside the component that opened it.";
     } else if (joined.lender != lender) {
-      conflict = Membership.SECOND_LOCAL_POOL;
+      conflict = JtaEnlistmentCheck.SECOND_LOCAL_POOL;
     } else if (!Objects.equals(joined.login, ticket.login())) {
       conflict =
           "this transaction already has a connection for another database user. Give each user a pool of its own, with xa=true.";
@@ -267,7 +299,9 @@ public final class Borrowing<H extends Scope> {
         owner.pool.admission().leave();
       }
     }
-    return open(new Lease(owner, jta, connection, ticket, purpose, key), ticket, enlistment);
+    Lease lease = new Lease(owner, jta, connection, ticket, purpose, key);
+    lease.publish();
+    return open(lease, ticket, enlistment);
   }
 
   /** Returns whether the borrow is going to switch auto-commit off, or null if nobody knows yet. */
@@ -293,7 +327,7 @@ public final class Borrowing<H extends Scope> {
     H handle = null;
     try {
       lease.admit(ticket, purpose);
-      lease.takeValues(deadline);
+      lease.takeValues();
       if (lender.pool.scheduler().isStopped()) {
         // The stop may have looked for leases before there was this one.
         throw lender.pool.name().failure("the adapter was stopped.", "08001");

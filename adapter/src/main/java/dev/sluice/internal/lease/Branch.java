@@ -149,7 +149,7 @@ public final class Branch extends Enlistment {
       }
       prepared = false;
       try {
-        TransactionState transaction = toComplete(joined);
+        Demarcation transaction = toComplete(joined);
         if (transaction != null) {
           transaction.finishPrepared(commit);
         }

@@ -16,7 +16,7 @@ public interface ConnectionSource {
     UNENLISTED
   }
 
-  /** Returns the pool, which is a new one after its properties change. */
+  /** Returns the pool, or throws if its settings are bad. */
   Lender lender() throws SQLException;
 
   /** Returns false if the server has declared this resource to be outside transactions. */

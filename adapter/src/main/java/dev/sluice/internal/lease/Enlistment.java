@@ -221,9 +221,19 @@ public class Enlistment {
     try {
       if (isOpen()) {
         checkNotAbandoned();
-        joined.session().transaction().verify(Deadline.NONE);
+        joined.runner().demarcation().verify(Deadline.NONE);
       }
     } catch (SQLException doomed) {
+      SQLException cause = joined.isOpen() ? joined.runner().demarcation().lastFailure() : null;
+      if (cause != null) {
+        // The server tells its caller no more than that the transaction was marked for rollback.
+        DatabaseException typed =
+            TypedFailures.of(cause, null, "", joined.dialect(), joined.name());
+        String why =
+            "a JTA transaction was rolled back at its commit, because of a %s that the application had caught. This database ends a transaction at such a failure. To carry on after one, run the statement in joinOrBegin(tx -> tx.nested(...))."
+                .formatted(typed.getClass().getSimpleName());
+        joined.afterUnlock(() -> lender.pool.listener().warned(why, typed));
+      }
       joined.afterUnlock(jta::markForRollback);
     } finally {
       watched = false;
@@ -260,18 +270,18 @@ public class Enlistment {
 
   /** Returns the transaction to end, or null if that has happened. */
   @GuardedBy("joined")
-  final @Nullable TransactionState toComplete(Lease joined) {
+  final @Nullable Demarcation toComplete(Lease joined) {
     if (!isOpen() || abandoned != null) {
       return null;
     }
     state = State.COMPLETING;
-    return joined.session().transaction();
+    return joined.runner().demarcation();
   }
 
   /** Returns the transaction to commit or prepare, or throws if it has ended. */
   @GuardedBy("joined")
-  final TransactionState toCommit(Lease joined) throws SQLException {
-    TransactionState transaction = toComplete(joined);
+  final Demarcation toCommit(Lease joined) throws SQLException {
+    Demarcation transaction = toComplete(joined);
     if (transaction == null) {
       checkNotAbandoned();
       throw joined.name().failure("this transaction has already ended.", "40000");
@@ -332,7 +342,7 @@ public class Enlistment {
   }
 
   @GuardedBy("joined")
-  private void noteHalfRollback(Lease joined, TransactionState transaction) {
+  private void noteHalfRollback(Lease joined, Demarcation transaction) {
     try {
       transaction.checkRolledBackWhole();
     } catch (SQLException half) {
@@ -365,7 +375,7 @@ public class Enlistment {
     }
     joined.seize();
     try {
-      TransactionState transaction = toComplete(joined);
+      Demarcation transaction = toComplete(joined);
       if (transaction != null) {
         transaction.abandonJta();
         noteHalfRollback(joined, transaction);

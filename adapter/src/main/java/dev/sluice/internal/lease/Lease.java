@@ -1,7 +1,9 @@
 package dev.sluice.internal.lease;
 
+import dev.sluice.internal.connection.PhysicalConnection;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.HandleClosedException;
+import dev.sluice.PoolListener;
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
@@ -9,6 +11,7 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.DriverCall;
+import dev.sluice.internal.connection.Login;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.pool.PooledConnection;
 import java.lang.ref.Reference;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +35,9 @@ public final class Lease extends LeaseLock {
 
   private static final AtomicReferenceFieldUpdater<Lease, State> STATE =
       AtomicReferenceFieldUpdater.newUpdater(Lease.class, State.class, "state");
+
+  private static final AtomicReferenceFieldUpdater<Lease, StatementRunner> RUNNER =
+      AtomicReferenceFieldUpdater.newUpdater(Lease.class, StatementRunner.class, "runner");
 
   /** Any thread may spoil it, but only by compare-and-set, so never once it has ended. */
   private enum State {
@@ -54,7 +61,7 @@ public final class Lease extends LeaseLock {
   private volatile @Nullable State state;
 
   // Written under the lock, and read without it.
-  private volatile @Nullable Session session;
+  private volatile @Nullable StatementRunner runner;
   private volatile @Nullable Enlistment enlistment;
 
   @GuardedBy("this")
@@ -84,7 +91,7 @@ public final class Lease extends LeaseLock {
       Lender lender,
       Jta jta,
       PooledConnection pooled,
-      Ticket first,
+      @Nullable Ticket first,
       Purpose purpose,
       @Nullable Object borrowedIn) {
     this.lender = lender;
@@ -92,11 +99,19 @@ public final class Lease extends LeaseLock {
     this.pooled = pooled;
 
     this.borrowedIn = borrowedIn;
-    login = first.login();
-    signedOn = first.signedOn();
+    login = first == null ? null : first.login();
+    signedOn = first != null && first.signedOn();
     watch = new LeaseWatch(this, lender, pooled, first, purpose);
     STATE.lazySet(this, State.OPEN);
+  }
+
+  /** Shows it to the pool's other threads, which may then end it. */
+  void publish() {
     pooled.heldBy(watch);
+  }
+
+  Login connectionsLogin() {
+    return pooled.login;
   }
 
   @Override
@@ -123,9 +138,18 @@ public final class Lease extends LeaseLock {
   /** Takes the lock, and stops what any other thread is doing on the connection. */
   public void seize() {
     lockByForce();
-    Session used = session;
-    if (used != null && isOpen()) {
-      used.fetch().stop();
+    stopFetch();
+  }
+
+  private @Nullable Fetch fetch() {
+    StatementRunner used = runner;
+    return used == null ? null : used.fetchIfAny();
+  }
+
+  private void stopFetch() {
+    Fetch fetch = fetch();
+    if (fetch != null && isOpen()) {
+      fetch.stop();
     }
   }
 
@@ -144,9 +168,13 @@ public final class Lease extends LeaseLock {
     ticketsDue = null;
     connectionIsDue = false;
     release();
+    if (returnWithin == null && events == null && tickets == null) {
+      return;
+    }
+    boolean isParked = false;
     try {
       if (returnWithin != null) {
-        watch.giveBack(returnWithin);
+        isParked = watch.giveBack(returnWithin);
       }
       if (events != null) {
         events.forEach(Runnable::run);
@@ -157,7 +185,9 @@ public final class Lease extends LeaseLock {
       }
       // Last, so that the next in line finds the server's entry free.
       if (returnWithin != null) {
-        lender.pool.admission().leave();
+        if (!isParked) {
+          lender.pool.admission().leave();
+        }
         watch.returned();
       }
       Reference.reachabilityFence(this);
@@ -168,18 +198,89 @@ public final class Lease extends LeaseLock {
 
   /** Returns the way to its connection, which is for use under the lock. */
   @GuardedBy("this")
-  public Session session() {
-    Session used = session;
+  public StatementRunner runner() {
+    StatementRunner used = runner;
     if (used == null) {
-      used = new Session(lender.pool, pooled.physical(), new Membership(this));
-      session = used;
+      used = new StatementRunner(this, pooled.physical());
+      RUNNER.lazySet(this, used);
     }
     return used;
   }
 
-  /** Returns whether any work has needed its {@link #session}. */
-  public boolean hasSession() {
-    return session != null;
+  /** Returns null if it has had no transaction. */
+  @GuardedBy("this")
+  @Nullable Demarcation demarcationIfAny() {
+    StatementRunner used = runner;
+    return used == null ? null : used.demarcationIfAny();
+  }
+
+  /** Returns whether any work has needed its {@link #runner}. */
+  public boolean isUsed() {
+    return runner != null;
+  }
+
+  /** Returns whether the borrow ends with the call or transaction that is now running on it. */
+  @SuppressWarnings("GuardedBy") // Only a holder of the lock has a StatementRunner to ask from.
+  boolean isLastUse() {
+    return enlistment == null
+        && (firstHandle == null
+            || (firstHandle.next == null
+                && firstHandle instanceof ConnectionHandle only
+                && only.purpose() != Purpose.CONN
+                && only.purpose() != Purpose.JDBC));
+  }
+
+  /**
+   * Returns whether nothing that its JTA transaction has left in the session can be wanted after.
+   * JPA closes its connection only once the transaction is over, but has no more use for it.
+   */
+  @SuppressWarnings("GuardedBy") // As above.
+  boolean endsWithJta() {
+    for (Scope handle = firstHandle; handle != null; handle = handle.next) {
+      if (handle.ticket != null
+          && (handle.hasChildren() || pooled.physical().session().hasCalledCode())) {
+        return false;
+      }
+    }
+    return !outlastsTransactions();
+  }
+
+  /**
+   * Has the connection closed at the end, since the borrower has a way to it that outlasts that.
+   */
+  public void closeAtEnd() {
+    watch.closesAtEnd = true;
+  }
+
+  /** Tells the pool's listeners, once the lock is released. */
+  @SuppressWarnings("GuardedBy") // As above.
+  void report(Consumer<PoolListener> event) {
+    afterUnlock(() -> lender.pool.listener().tellWatchers(event));
+  }
+
+  /** Returns a ticket that one of its handles stands on, if the server counts any. */
+  @SuppressWarnings("GuardedBy") // As above.
+  @Nullable Ticket anyTicket() {
+    return lender.isStandalone ? null : openTicket();
+  }
+
+  /** Tells the server, once the lock is released, of a transaction that the application runs. */
+  @SuppressWarnings("GuardedBy") // As above.
+  void tellServer(Ticket ticket, Demarcation.LocalEvent event) {
+    // It stays open until the server has heard this, whichever thread ends the handle.
+    ticket.users++;
+    afterUnlock(
+        () -> {
+          ticket.tell(event);
+          lock();
+          try {
+            if (--ticket.users == 0) {
+              ticketUnused(ticket);
+            }
+          } finally {
+            unlock();
+          }
+        });
   }
 
   public boolean isOpen() {
@@ -200,7 +301,7 @@ public final class Lease extends LeaseLock {
                 .failure(
                     "this connection is broken, and any transaction on it is rolled back. Close it, and start again on a new one.",
                     "08006",
-                    session().breakage())
+                    runner().breakage())
             : Failures.jdbc(
                 new HandleClosedException(
                     name().prefix() + "this connection is closed: " + whyEnded + "."));
@@ -260,13 +361,17 @@ public final class Lease extends LeaseLock {
   }
 
   /** Returns whether its borrower may have a handle that goes on to another transaction. */
-  boolean outlastsTransactions() {
+  private boolean outlastsTransactions() {
     return watch.purpose == Purpose.CONN || (watch.purpose == Purpose.JDBC && borrowedIn == null);
   }
 
   /** Its borrower's own thread sees the truth without the lock. */
   boolean mayHaveWritten() {
-    return pooled.physical().session().writes().mayBeAny();
+        PhysicalConnection connection = pooled.physical();
+    return connection
+        .session()
+        .writes()
+        .mayBeAny(query -> QueryDoubt.of(this, connection, query).mayWrite(Deadline.NONE));
   }
 
   public boolean isEnlisted() {
@@ -277,14 +382,17 @@ public final class Lease extends LeaseLock {
   @GuardedBy("this")
   public void join(Enlistment offered, Deadline deadline) throws SQLException {
     checkWorks();
-    TransactionState transaction = session().transaction();
+    Demarcation transaction = runner().demarcation();
     if (!transaction.canJoin()) {
       throw name()
           .failure(
               "this connection has an open transaction of its own, so it cannot join a JTA transaction. Commit or roll that back first.",
               "25001");
     }
-    session().streaming().drainAll(deadline);
+    Streaming streaming = runner().streamingIfAny();
+    if (streaming != null) {
+      streaming.drainAll(deadline);
+    }
     offered.bind(this);
     transaction.join(offered.xid(), Surroundings.options(lender));
     enlistment = offered;
@@ -329,10 +437,10 @@ public final class Lease extends LeaseLock {
 
   /** Gives a new lease the session values of its borrower. */
   @GuardedBy("this")
-  void takeValues(Deadline deadline) throws SQLException {
+  void takeValues() throws SQLException {
     Map<String, String> values = Surroundings.values(lender);
-    if (!values.isEmpty() && session == null && firstHandle == null) {
-      session().setValues(values, deadline);
+    if (!values.isEmpty() && runner == null && firstHandle == null) {
+      runner().wantValues(values);
     }
   }
 
@@ -388,8 +496,9 @@ public final class Lease extends LeaseLock {
     if (!isOpen()) {
       return;
     }
-    if (session != null) {
-      session.dropIfBlocked();
+    StatementRunner used = runner;
+    if (used != null) {
+      used.dropIfBlocked();
     }
     whyEnded = reason;
     connectionIsDue = true;
@@ -439,11 +548,11 @@ public final class Lease extends LeaseLock {
     if (!isOpen()) {
       return;
     }
-    session().streaming().abandon(Bounds.NONE);
+    runner().streaming().abandon(Bounds.NONE);
     Enlistment joined = enlistment;
     if (joined != null) {
       afterUnlock(joined.abandon(reason));
-      session().transaction().abandonJta();
+      runner().demarcation().abandonJta();
     }
     while (firstHandle != null) {
       endQuietly(firstHandle, reason);
@@ -463,11 +572,11 @@ public final class Lease extends LeaseLock {
   /** Stops its call if {@code user} is interrupted, and returns whether it is in one. */
   boolean lookForInterrupt(Thread user) {
     DriverCall call = runningCall();
-    Session used = session;
-    boolean fetches = used != null && used.fetch().isRunning();
+    Fetch fetch = fetch();
+    boolean fetches = fetch != null && fetch.isRunning();
     if (call != null) {
       call.lookForInterrupt();
-    } else if (used != null && fetches && used.fetch().isInterrupted(user)) {
+    } else if (fetch != null && fetches && fetch.isInterrupted(user)) {
       stopFetchSoon();
     }
     return call != null || fetches;
@@ -497,9 +606,7 @@ public final class Lease extends LeaseLock {
             () -> {
               lock();
               try {
-                if (isOpen()) {
-                  session().fetch().stop();
-                }
+                stopFetch();
               } finally {
                 unlock();
               }

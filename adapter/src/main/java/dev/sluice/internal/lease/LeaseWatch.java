@@ -5,6 +5,7 @@ import dev.sluice.ConnectionHolder;
 import dev.sluice.Notice;
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Scheduler;
+import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.pool.ConnectionSupply;
 import dev.sluice.internal.pool.Holder;
@@ -37,7 +38,8 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
 
   // Written by the lease's users without a fence, and read by other threads as hints.
   Purpose purpose;
-  Ticket latest;
+  @Nullable Ticket latest;
+  boolean closesAtEnd;
   private Thread user = Thread.currentThread();
   private boolean touched;
   String statement = "";
@@ -51,11 +53,17 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
   // The timer's own.
   private long quietSince;
   private long wantedUntil;
+  private boolean wasSeen;
   private boolean wasBusy;
   private boolean reported;
   private boolean collected;
 
-  LeaseWatch(Lease lease, Lender lender, PooledConnection pooled, Ticket first, Purpose purpose) {
+  LeaseWatch(
+      Lease lease,
+      Lender lender,
+      PooledConnection pooled,
+      @Nullable Ticket first,
+      Purpose purpose) {
     super(lease);
     this.lender = lender;
     this.pooled = pooled;
@@ -141,19 +149,32 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
         Objects.requireNonNullElse(site, ""));
   }
 
-  /** Returns the connection of a lease that has ended. */
-  void giveBack(Bounds bounds) {
+  /** Returns the connection of a borrow that has ended. Returns true if its slot went with it. */
+  boolean giveBack(Bounds bounds) {
     ConnectionSupply supply = lender.pool.supply();
-    if (latest.isWithdrawn() && !pooled.physical().isBroken()) {
+    PhysicalConnection connection = pooled.physical();
+    if (isWithdrawn() && !connection.isBroken()) {
       supply.discard(pooled, CloseReason.SERVER);
-    } else {
-      pooled.physical().clean(bounds, lender.pool.connectTimeout());
-      pooled.heldBy(null);
-      if (!touched) {
-        supply.wasQuietSince(pooled, quietSince);
-      }
-      supply.giveBack(pooled, false);
+      return false;
     }
+    boolean needsWorker = connection.release(bounds);
+    pooled.heldBy(null);
+    supply.tellOfReset(pooled);
+    if (closesAtEnd) {
+      supply.closeNow(pooled);
+      return false;
+    } else if (!touched && (wasSeen || !lender.isStandalone)) {
+      supply.wasQuietSince(pooled, quietSince);
+    }
+    if (lender.isStandalone && !needsWorker && lender.pool.parked().park(pooled)) {
+      return true;
+    }
+    supply.giveBack(pooled, needsWorker);
+    return false;
+  }
+
+  private boolean isWithdrawn() {
+    return latest != null && latest.isWithdrawn();
   }
 
   @Override
@@ -206,6 +227,7 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
       }
       return;
     }
+    wasSeen = true;
     sample(now);
     boolean isBusy = lease.lookForInterrupt(user);
     if (isBusy && wasBusy && lease.isEnlisted()) {
@@ -226,7 +248,7 @@ final class LeaseWatch extends WeakReference<Lease> implements Holder {
               + ", which is past leakWarningTime.";
       scheduler.execute(() -> lender.pool.listener().notice(Notice.Kind.LEAK, leak, borrowedAt));
     }
-    if (!latest.isWithdrawn() || lease.isEnlisted()) {
+    if (!isWithdrawn() || lease.isEnlisted()) {
       wantedUntil = now;
     } else if (Math.min(now - quietSince, now - wantedUntil) > WITHDRAWAL_GRACE) {
       wantedUntil = now;

@@ -15,7 +15,11 @@ public final class Lender {
   /** Whether container-managed sign-on has ever brought a login other than the pool's own. */
   volatile boolean hasContainerLogins;
 
-  public Lender(Pool pool, Jta jta) {
+  /** Whether no server has a say in who gets a connection. */
+  final boolean isStandalone;
+
+  public Lender(Pool pool, Jta jta, boolean isStandalone) {
+    this.isStandalone = isStandalone;
     this.pool = pool;
     serversJta = jta;
   }

@@ -27,7 +27,7 @@ record Recoverability(Lender lender, boolean outlastsCrash, @Nullable String obs
       if (!hasWork(branch, lease)) {
         return null;
       }
-      isKept = lease.session().dialect().keepsPreparedBranches();
+      isKept = lease.runner().dialect().keepsPreparedBranches();
     } finally {
       lease.unlock();
     }
@@ -46,7 +46,7 @@ record Recoverability(Lender lender, boolean outlastsCrash, @Nullable String obs
   /** Returns whether the database has heard of the transaction, and can still be asked about it. */
   @GuardedBy("lease")
   static boolean hasWork(Enlistment enlistment, Lease lease) {
-    return enlistment.isOpen() && lease.works() && lease.session().transaction().hasStarted();
+    return enlistment.isOpen() && lease.works() && lease.runner().transaction().hasStarted();
   }
 
   boolean needsNotes() {

@@ -309,7 +309,7 @@ public final class Recovery {
         resource.commit(xid, false);
         connection.session().writes().end();
         // The branch's own settings may have had no replicas.
-        pool.shared().writers().committed();
+        pool.writers().committed();
       } else if (isListed) {
         resource.rollback(xid);
       }

@@ -42,16 +42,20 @@ public final class Reports {
 
   /** Returns the time, or 0 if nobody listens. */
   static long start(Pool pool) {
-    return pool.listener().areWatching() ? System.nanoTime() | 1 : 0;
+    return pool.listener().areWatching() ? pool.scheduler().now() | 1 : 0;
+  }
+
+  static long since(Pool pool, long start) {
+    return Math.max(0, pool.scheduler().now() - start);
   }
 
   static Consumer<PoolListener> statement(
-      long start, String sql, Syntax syntax, @Nullable SQLException failure) {
+      Pool pool, long start, String sql, Syntax syntax, @Nullable SQLException failure) {
     Run run =
         new Run(
             sql,
             syntax,
-            Math.max(0, System.nanoTime() - start),
+            since(pool, start),
             failure != null,
             failure == null ? null : failure.getSQLState());
     return listener -> listener.statementRan(run);

@@ -2,8 +2,12 @@ package dev.sluice.internal.lease;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.HandleClosedException;
+import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Cancellations;
+import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.base.JdbcCall;
+import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +16,19 @@ import org.jspecify.annotations.Nullable;
  * A handle, or something opened from one. Scopes form a tree under their lease, and closing one
  * closes those below it. The tree changes only under the lease's lock, which a constructor needs.
  */
-public abstract class Scope implements TransactionState.Owner {
+public abstract class Scope implements AutoCloseable {
+  /** Work that has the borrow to itself. */
+  @FunctionalInterface
+  public interface Work<T extends @Nullable Object> {
+    T run(StatementRunner runner) throws SQLException;
+  }
+
+  /** The same, with no result. */
+  @FunctionalInterface
+  public interface Action {
+    void run(StatementRunner runner) throws SQLException;
+  }
+
   protected final Lease lease;
   private final @Nullable Scope parent;
   final @Nullable Ticket ticket;
@@ -53,14 +69,95 @@ public abstract class Scope implements TransactionState.Owner {
     return this;
   }
 
-  @Override
-  public final Scope handle() {
+  /** Returns the handle on the borrow that it was opened from, or itself if it is one. */
+    public final Scope handle() {
     return parent == null ? this : parent.handle();
   }
 
-  @Override
-  public final boolean outlastsJta() {
+  /** Returns whether it stays open after the JTA transaction that it is used in. */
+  final boolean outlastsJta() {
     return ticket != null;
+  }
+
+  public final Lease lease() {
+    return lease;
+  }
+
+  /** Returns what bounds its calls, and the tidying up after it. */
+  public Bounds bounds() {
+    return Objects.requireNonNull(parent).bounds();
+  }
+
+  /** Throws unless its connection handle's interceptor, if there is one, lets {@code sql} run. */
+  public void admit(StatementRunner runner, SqlTraits sql, Deadline deadline) throws SQLException {
+    Objects.requireNonNull(parent).admit(runner, sql, deadline);
+  }
+
+  /** Returns the way to the driver if this handle may use it, and else throws. */
+  @GuardedBy("lease")
+  protected final StatementRunner enter() throws SQLException {
+    lease.endTxIfCancelled();
+    if (ended != null) {
+      // Where its cancellation is what ended it, that is the better answer.
+      bounds().start().check(lease.name());
+      checkOpen();
+    }
+    Demarcation demarcation = lease.demarcationIfAny();
+    if (demarcation != null) {
+      demarcation.checkNotAnothers(this);
+    }
+    return lease.runner();
+  }
+
+  /** Runs {@code work} under the borrow's lock, if this handle is open. */
+  public final <T extends @Nullable Object> T locked(Deadline deadline, Work<T> work)
+      throws SQLException {
+    lease.lock(deadline);
+    try {
+      return work.run(enter());
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  /** Does the same for work with no result. */
+  public final void act(Deadline deadline, Action action) throws SQLException {
+    lease.lock(deadline);
+    try {
+      action.run(enter());
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  /** Runs a driver call that counts as a statement of the current transaction. */
+  public final <T extends @Nullable Object> T runAs(SqlTraits sql, JdbcCall<T> work)
+      throws SQLException {
+    Deadline deadline = bounds().start();
+    return locked(
+        deadline,
+        runner -> {
+          admit(runner, sql, deadline);
+          return runner.run(deadline, sql, work);
+        });
+  }
+
+  /** Notes a failure of a call that went straight to the driver, and returns it. */
+  public final SQLException failed(SQLException e) {
+    lease.lock();
+    try {
+      if (ended == null) {
+        lease.runner().failed(e);
+      }
+      return e;
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    end("it, or the handle that it was opened from, has ended");
   }
 
   /** Names it in a message, as in "this Conn is closed". */
@@ -101,7 +198,7 @@ public abstract class Scope implements TransactionState.Owner {
     }
   }
 
-  protected final boolean hasChildren() {
+  public final boolean hasChildren() {
     return firstChild != null;
   }
 
@@ -196,7 +293,7 @@ public abstract class Scope implements TransactionState.Owner {
     }
     lease.lock();
     try {
-      return lease.isOpen() && !lease.session().holdsState() ? other : null;
+      return lease.isOpen() && !lease.runner().holdsState() ? other : null;
     } finally {
       lease.unlock();
     }

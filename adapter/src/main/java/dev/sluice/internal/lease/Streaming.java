@@ -2,6 +2,7 @@ package dev.sluice.internal.lease;
 
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.connection.Transaction;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
@@ -10,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that are streaming on a session, and the hidden transaction that PostgreSQL needs for
+ * The rows that are streaming on a connection, and the hidden transaction that PostgreSQL needs for
  * that. Guarded by the lease's lock.
  */
 public final class Streaming {
@@ -32,19 +33,19 @@ public final class Streaming {
     void finish(Deadline deadline) throws SQLException;
   }
 
-  private final Session session;
+  private final StatementRunner runner;
   private @Nullable OpenRows open;
   private @Nullable Set<Unfinished> unfinished;
 
   /** Whether plain JDBC has asked for a stream. */
   private boolean jdbcStreams;
 
-  Streaming(Session session) {
-    this.session = session;
+  Streaming(StatementRunner runner) {
+    this.runner = runner;
   }
 
   private boolean isHidden() {
-    return session.transaction().isHidden();
+    return runner.transaction().control() == Transaction.Control.HIDDEN;
   }
 
   boolean hasOpenRows() {
@@ -61,12 +62,12 @@ public final class Streaming {
 
   /** Begins a hidden transaction, if the query that is about to run needs one to stream. */
   public void prepare(SqlTraits sql, Deadline deadline) throws SQLException {
-    session.checkContext(sql, deadline);
+    runner.checkContext(sql, deadline);
     drain(deadline);
-    if (session.dialect().results().streamsOnlyInTransaction()
-        && session.dialect().results().streams(sql)
-        && !session.connection().session().mayHaveRawTransaction()) {
-      session.transaction().beginHidden(deadline);
+    if (runner.dialect().results().streamsOnlyInTransaction()
+        && runner.dialect().results().streams(sql)
+        && !runner.transaction().mayBeRaw()) {
+      runner.demarcation().beginHidden(deadline);
     }
   }
 
@@ -85,17 +86,17 @@ public final class Streaming {
     if (isHidden() && whole) {
       // Closing a query after its cancellation is usual, and no reason to fail.
       Deadline within =
-          sql.kind().isRead() ? bounds.startTidying(session.pool.connectTimeout()) : deadline;
-      session.transaction().commitHidden(within, bounds);
+          sql.kind().isRead() ? bounds.startTidying(runner.pool.connectTimeout()) : deadline;
+      runner.demarcation().commitHidden(within, bounds);
     } else {
-      session.transaction().rollBackHidden(bounds);
+      runner.demarcation().rollBackHidden(bounds);
     }
   }
 
   /** Rolls back a hidden transaction that was begun for a query which then failed. */
   public void failedToOpen(Bounds bounds) {
     if (open == null) {
-      session.transaction().rollBackHidden(bounds);
+      runner.demarcation().rollBackHidden(bounds);
     }
   }
 
@@ -106,17 +107,17 @@ public final class Streaming {
     }
     open = null;
     unfinished = null;
-    session.transaction().rollBackHidden(bounds);
+    runner.demarcation().rollBackHidden(bounds);
   }
 
   /** Clears the way for a call that open rows would be in the way of. */
   public void drain(Deadline deadline) throws SQLException {
-    if (open != null && (isHidden() || session.dialect().results().streamsAlone())) {
+    if (open != null && (isHidden() || runner.dialect().results().streamsAlone())) {
       open.drain(deadline);
     }
     if (unfinished != null
-        && session.dialect().results().rowsHoldUpCommits()
-        && session.transaction().isAutoCommit()) {
+        && runner.dialect().results().rowsHoldUpCommits()
+        && runner.transaction().isAutoCommit()) {
       finishEach(deadline);
     }
   }
@@ -139,12 +140,14 @@ public final class Streaming {
 
   /** Notes that it is closing, and returns whether it would still count if it were finished. */
   public boolean closing(Unfinished query) {
-    return unfinished != null && unfinished.remove(query) && !session.transaction().isDoomed();
+    return unfinished != null
+        && unfinished.remove(query)
+        && runner.transaction().rollbackOnlyCause() == null;
   }
 
   /** Runs each to its end, ahead of a commit. */
   void finishAll(Deadline deadline) throws SQLException {
-    if (session.dialect().results().streamsAlone()) {
+    if (runner.dialect().results().streamsAlone()) {
       drain(deadline);
     }
     finishEach(deadline);

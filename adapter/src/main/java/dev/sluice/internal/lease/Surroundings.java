@@ -3,9 +3,12 @@ package dev.sluice.internal.lease;
 import dev.sluice.Block;
 import dev.sluice.DatabaseException;
 import dev.sluice.TxOptions;
+import dev.sluice.internal.base.Deadline;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,6 +28,7 @@ public final class Surroundings {
   public static final class Outcome {
     private boolean conflicted;
     private boolean mayHaveStored;
+    private final Set<QueryDoubt> doubts = new HashSet<>();
     private @Nullable DatabaseException commitFailure;
 
     /** Gives {@code thrown} the reason for a failed commit, where a server has dropped it. */
@@ -43,7 +47,9 @@ public final class Surroundings {
 
     /** Returns whether a conflict has rolled work back, and nothing can have been stored. */
     public boolean allowsRetry() {
-      return conflicted && !mayHaveStored;
+      return conflicted
+          && !mayHaveStored
+          && doubts.stream().noneMatch(query -> query.mayWrite(Deadline.NONE));
     }
   }
 
@@ -118,12 +124,12 @@ public final class Surroundings {
 
   /** Runs {@code block} so that the thread's calls on that pool go to {@code transaction}. */
   public static <T extends @Nullable Object, X extends Exception> T inside(
-      Lender lender, TransactionState.Owner transaction, Block<T, X> block) throws X {
+      Lender lender, ConnectionHandle transaction, Block<T, X> block) throws X {
     return within(lender, transaction, block);
   }
 
-  public static TransactionState.@Nullable Owner transaction(Lender lender) {
-    return find(lender, TransactionState.Owner.class);
+  public static @Nullable ConnectionHandle transaction(Lender lender) {
+    return find(lender, ConnectionHandle.class);
   }
 
   /** Runs {@code block} so that the JTA transactions that it begins have these options. */
@@ -151,6 +157,21 @@ public final class Surroundings {
   /** Notes work that is stored, or may be. */
   static void mayHaveStored() {
     note(outcome -> outcome.mayHaveStored = true);
+  }
+
+  /** Notes a query that is committed, and of which the catalog can tell whether it has written. */
+  static void mayHaveStored(QueryDoubt query) {
+    note(outcome -> outcome.doubts.add(query));
+  }
+
+  /** Returns whether a block that the thread is in wants to know what becomes of its work. */
+  static boolean isWatched() {
+    for (Surroundings each = INNERMOST.get(); each != null; each = each.outer) {
+      if (each.request instanceof Outcome) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Notes work that a conflict has rolled back. */

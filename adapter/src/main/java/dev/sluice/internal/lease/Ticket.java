@@ -61,7 +61,7 @@ public abstract class Ticket {
   protected void askToEnlist() throws ResourceException {}
 
   /** Tells the server of a transaction that the application runs on it. */
-  protected void tell(Session.LocalEvent event) {}
+  protected void tell(Demarcation.LocalEvent event) {}
 
   /** Tells the server that the handle is closed. */
   protected void tellClosed() {}

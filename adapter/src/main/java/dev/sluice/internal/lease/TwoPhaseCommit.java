@@ -159,7 +159,7 @@ public final class TwoPhaseCommit {
         try {
           if (Recoverability.hasWork(each, lease)) {
             long limit = lease.lender.pool.connectTimeout();
-            if (!lease.session().connection().answers(Deadline.in(limit), limit)) {
+            if (!lease.runner().connection().answers(Deadline.in(limit), limit)) {
               lease.lender.pool.supply().distrust();
               throw lease
                   .name()

@@ -29,6 +29,9 @@ public final class Capacity {
   /** Written under the lock. */
   private volatile int open;
 
+  /** How many of those are on a database that the pool has left. Written under the lock. */
+  private volatile int leftBehind;
+
   @GuardedBy("this")
   private int inTransit;
 
@@ -82,12 +85,25 @@ public final class Capacity {
     review();
   }
 
+  /** Notes connections that no limit counts, since the pool's url now leads elsewhere. */
+  void leaveBehind(int more) {
+    synchronized (this) {
+      int now = leftBehind + more;
+      leftBehind = now;
+    }
+    review();
+  }
+
+  private int besideLeftBehind(int limit) {
+    return limit == 0 || limit == LimitSource.NONE ? limit : limit + leftBehind;
+  }
+
   /** Reads the limits again. */
   void review() {
     synchronized (this) {
       callers = callers(Standing.NOTHING);
       hardCallers = callers(Standing.THIS_POOLS);
-      keeps = sources.stream().mapToInt(LimitSource::keeps).min().orElseThrow();
+      keeps = besideLeftBehind(sources.stream().mapToInt(LimitSource::keeps).min().orElseThrow());
     }
     supply.wake();
   }
@@ -130,7 +146,7 @@ public final class Capacity {
     for (LimitSource source : sources) {
       least = source.yieldsTo(caller) ? least : Math.min(least, source.callers());
     }
-    return least;
+    return besideLeftBehind(least);
   }
 
   public int hardCallers() {
@@ -180,7 +196,7 @@ public final class Capacity {
 
   /** Reserves room for a login, or returns null if there is none. */
   synchronized @Nullable Transit reserve() {
-    if (open + inTransit >= hardLimit().sessions()) {
+    if (open - leftBehind + inTransit >= hardLimit().sessions()) {
       return null;
     }
     inTransit++;

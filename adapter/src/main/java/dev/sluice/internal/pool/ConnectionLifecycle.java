@@ -66,6 +66,20 @@ public final class ConnectionLifecycle {
     return open;
   }
 
+  /** Has the limits stop counting the open connections that do not lead to {@code url}. */
+  void leaveAllBut(String url) {
+    int left = 0;
+    synchronized (this) {
+      for (PooledConnection each : open) {
+        if (!each.isLeftBehind && !each.login.dialer().settings().url().equals(url)) {
+          each.isLeftBehind = true;
+          left++;
+        }
+      }
+    }
+    capacity.leaveBehind(left);
+  }
+
   public int loggingIn() {
     return loggingIn.get();
   }
@@ -203,12 +217,17 @@ public final class ConnectionLifecycle {
   }
 
   private void close(PooledConnection connection, CloseReason reason, Runnable then) {
+    boolean wasLeftBehind;
     synchronized (this) {
+      wasLeftBehind = connection.isLeftBehind;
       open.remove(connection);
       borrowsOfClosed += connection.borrows;
     }
     listeners.tellAll(listener -> listener.closed(reason));
     Capacity.Transit place = capacity.closing();
+    if (wasLeftBehind) {
+      capacity.leaveBehind(-1);
+    }
     PhysicalConnection physical = connection.physical();
     scheduler.execute(
         () -> {

@@ -1,11 +1,14 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.CloseReason;
+import dev.sluice.ResetCause;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.base.Signal;
 import dev.sluice.internal.connection.Dialer;
+import dev.sluice.internal.connection.DriverCallRunner;
+import dev.sluice.internal.connection.Login;
 import dev.sluice.internal.connection.PhysicalConnection;
 import java.sql.SQLException;
 import java.util.List;
@@ -333,9 +336,53 @@ public final class ConnectionSupply {
     }
   }
 
+  /** Tells the listeners if the connection's session has been reset. */
+  public void tellOfReset(PooledConnection connection) {
+    ResetCause cause = connection.physical().session().takeReset();
+    if (cause != null) {
+      pool.listener().sessionWasReset(cause);
+    }
+  }
+
+  /** Closes a connection that works, but that its last borrower can still reach. */
+  public void closeNow(PooledConnection connection) {
+    lifecycle.close(List.of(connection), CloseReason.BROKEN);
+  }
+
+  /** A question to the database. */
+  public interface Question<T> {
+    T ask(PhysicalConnection connection) throws SQLException;
+  }
+
+  /** Asks on an idle connection that has the same login as {@code like}, or else on a new one. */
+  public <T> T askAside(Login like, Deadline deadline, Question<T> question) throws SQLException {
+    PooledConnection taken = like.dialer() == pool.dialer() ? takeAny(like.credentials()) : null;
+    PhysicalConnection connection =
+        taken != null
+            ? taken.physical()
+            : lifecycle.loginAside(
+                like.dialer(), like.credentials(), Dialer.callersLoader(), deadline);
+    try {
+      return connection
+          .calls()
+          .run(
+              deadline,
+              null,
+              DriverCallRunner.Effect.NONE,
+              () -> connection.askOutsideTransaction(() -> question.ask(connection)));
+    } finally {
+      if (taken != null) {
+        store(taken, scheduler.now());
+      } else {
+        scheduler.execute(() -> connection.close(pool.connectTimeout()));
+      }
+    }
+  }
+
   /** Takes it from a worker. {@code uncount} runs once it is counted elsewhere. */
   void resetEnded(PooledConnection connection, Runnable uncount) {
     connection.since = scheduler.now();
+    tellOfReset(connection);
     if (connection.physical().isBroken()) {
       lifecycle.closeLater(connection, CloseReason.BROKEN);
       uncount.run();

@@ -4,6 +4,7 @@ import dev.sluice.CloseReason;
 import dev.sluice.Notice;
 import dev.sluice.PoolListener;
 import dev.sluice.ReadRoute;
+import dev.sluice.ResetCause;
 import dev.sluice.Stats;
 import java.time.Duration;
 import java.util.Collections;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.LongAdder;
 final class Counters implements PoolListener {
   private final Map<CloseReason, Long> closed = new ConcurrentHashMap<>();
   private final AtomicLong dials = new AtomicLong();
+  private final LongAdder resets = new LongAdder();
   private final AtomicLong waits = new AtomicLong();
   private final AtomicLong waitNanos = new AtomicLong();
   private final AtomicInteger waiting = new AtomicInteger();
@@ -44,6 +46,7 @@ final class Counters implements PoolListener {
       long maxLifetimeClosed,
       long brokenClosed,
       long serverClosed,
+      long sessionResets,
       long dials,
       int share,
       long hostsGivenUp,
@@ -91,6 +94,11 @@ final class Counters implements PoolListener {
   }
 
   @Override
+  public void sessionReset(ResetCause cause) {
+    resets.increment();
+  }
+
+  @Override
   public void closed(CloseReason reason) {
     closed.merge(reason, 1L, Long::sum);
   }
@@ -117,6 +125,7 @@ final class Counters implements PoolListener {
         closed.getOrDefault(CloseReason.MAX_LIFETIME, 0L),
         closed.getOrDefault(CloseReason.BROKEN, 0L),
         closed.getOrDefault(CloseReason.SERVER, 0L),
+        resets.sum(),
         dials.get(),
         share,
         hostsGivenUp.get(),

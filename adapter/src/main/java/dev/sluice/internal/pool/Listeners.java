@@ -2,6 +2,7 @@ package dev.sluice.internal.pool;
 
 import dev.sluice.Notice;
 import dev.sluice.PoolListener;
+import dev.sluice.ResetCause;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -13,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** Tells a pool's listeners. One that throws stops neither the others nor the pool. */
 public final class Listeners {
   private static final Logger LOG = Logger.getLogger("dev.sluice");
+
+  private static final List<Consumer<PoolListener>> RESETS =
+      Stream.of(ResetCause.values())
+          .<Consumer<PoolListener>>map(cause -> listener -> listener.sessionReset(cause))
+          .toList();
 
   /** Sluice's own, which neither block nor hear of each borrow. */
   private final List<PoolListener> own = new CopyOnWriteArrayList<>();
@@ -49,8 +55,15 @@ public final class Listeners {
 
   /** Tells of something that has happened to the pool. */
   public void tellAll(Consumer<PoolListener> event) {
-    own.forEach(listener -> tell(listener, event));
+    for (int i = 0; i < own.size(); i++) {
+      tell(own.get(i), event);
+    }
     tellWatchers(event);
+  }
+
+  /** Tells of a reset, which most borrows end with, so it allocates nothing. */
+  void sessionWasReset(ResetCause cause) {
+    tellAll(RESETS.get(cause.ordinal()));
   }
 
   static void tell(PoolListener listener, Consumer<PoolListener> event) {

@@ -10,7 +10,7 @@ import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.base.Signal;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.connection.Dialer;
-import dev.sluice.internal.connection.SharedKnowledge;
+import dev.sluice.internal.connection.Writers;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -32,7 +32,7 @@ public final class Pool {
   private final Counters counters = new Counters();
   private final Listeners listeners = new Listeners();
   private final Suspension suspension = new Suspension();
-  private final SharedKnowledge shared;
+  private final Writers writers = new Writers();
   private final CallSites callSites;
   private final PoolLimits limits;
   private final Capacity capacity;
@@ -74,7 +74,7 @@ public final class Pool {
     this.hints = hints;
     this.holdsAny = holdsAny;
     name = new PoolName(settings.name());
-    shared = new SharedKnowledge();
+
     configuration = configure(settings);
     callSites = new CallSites(hints::isServers, scheduler.now());
     listeners.add(counters);
@@ -93,7 +93,14 @@ public final class Pool {
   /** Returns a configuration for {@link #reconfigure}. */
   public Configuration configure(Settings settings) {
     return new Configuration(
-        settings, new Dialer(settings, name, scheduler, shared, hints.whereDriversGo()));
+        settings,
+        new Dialer(
+            settings,
+            name,
+            scheduler,
+            writers,
+            message -> listeners.warned(message, null),
+            hints.whereDriversGo()));
   }
 
   /** Applies new settings. Connections opened under the old ones close as their work ends. */
@@ -101,6 +108,7 @@ public final class Pool {
     configuration = next;
     limits.apply(next.settings());
     supply.closeGenerationsBefore(supply.newGeneration());
+    lifecycle.leaveAllBut(next.settings().url());
     full.forget();
     limitChanged();
   }
@@ -157,8 +165,8 @@ public final class Pool {
     return parked;
   }
 
-  public SharedKnowledge shared() {
-    return shared;
+  public Writers writers() {
+    return writers;
   }
 
   public Listeners listener() {

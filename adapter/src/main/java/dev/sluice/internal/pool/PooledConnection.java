@@ -35,6 +35,11 @@ public final class PooledConnection {
   /** How many of the pool's connections had broken when this one was last known to work. */
   int trust;
 
+  /**
+   * Whether it is on a database that the pool has left. Guarded by the {@link ConnectionLifecycle}.
+   */
+  boolean isLeftBehind;
+
   private volatile @Nullable Holder holder;
 
   PooledConnection(Login login, long generation, int trust, long now) {

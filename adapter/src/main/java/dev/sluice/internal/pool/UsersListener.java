@@ -5,6 +5,7 @@ import dev.sluice.DatabaseException;
 import dev.sluice.Notice;
 import dev.sluice.PoolListener;
 import dev.sluice.ReadRoute;
+import dev.sluice.ResetCause;
 import dev.sluice.StatementRun;
 import dev.sluice.internal.base.Scheduler;
 import java.util.Objects;
@@ -24,10 +25,18 @@ final class UsersListener implements PoolListener, PoolListener.Registration {
 
   private final Listeners pool;
 
+  /** Most borrows end with a reset, which is not worth a worker for a listener that ignores it. */
+  private final boolean hearsOfResets;
+
   UsersListener(PoolListener listener, Listeners pool, Scheduler scheduler) {
     this.listener = Objects.requireNonNull(listener, "listener");
     this.pool = pool;
     this.scheduler = scheduler;
+    try {
+      hearsOfResets = !listener.getClass().getMethod("sessionReset", ResetCause.class).isDefault();
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
   }
 
   @Override
@@ -88,6 +97,13 @@ final class UsersListener implements PoolListener, PoolListener.Registration {
   @Override
   public void loginEnded(long nanos, boolean succeeded) {
     later(to -> to.loginEnded(nanos, succeeded));
+  }
+
+  @Override
+  public void sessionReset(ResetCause cause) {
+    if (hearsOfResets) {
+      later(to -> to.sessionReset(cause));
+    }
   }
 
   @Override

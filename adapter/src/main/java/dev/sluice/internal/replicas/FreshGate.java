@@ -4,11 +4,11 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.dialect.LogPosition;
-import dev.sluice.internal.jdbc.Gate;
 import dev.sluice.internal.lease.ConnectionSource;
 import dev.sluice.internal.lease.Enlistment;
 import dev.sluice.internal.lease.Lender;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementInterceptor;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.lease.Surroundings;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.SQLException;
@@ -16,27 +16,27 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Has each statement of a lasting handle on a standby wait for the commits since it was opened. */
-final class FreshGate implements Gate {
+final class FreshGate implements StatementInterceptor {
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(5);
 
   private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final ConnectionSource primary;
   private final Map<String, String> values;
-  private final Gate readOnly;
+  private final StatementInterceptor readOnly;
 
-  FreshGate(ConnectionSource primary, Map<String, String> values, Gate readOnly) {
+  FreshGate(ConnectionSource primary, Map<String, String> values, StatementInterceptor readOnly) {
     this.primary = primary;
     this.values = values;
     this.readOnly = readOnly;
   }
 
   @Override
-  public void admit(Session session, SqlTraits sql, Deadline deadline) throws SQLException {
+  public void admit(StatementRunner runner, SqlTraits sql, Deadline deadline) throws SQLException {
     if (sql.kind() == SqlTraits.Kind.READ) {
-      catchUp(session, deadline);
+      catchUp(runner, deadline);
     }
-    readOnly.admit(session, sql, deadline);
+    readOnly.admit(runner, sql, deadline);
   }
 
   /** The handle cannot turn to the primary, so it waits for a full one to have room. */
@@ -54,7 +54,7 @@ final class FreshGate implements Gate {
     }
   }
 
-  private void catchUp(Session session, Deadline deadline) throws SQLException {
+  private void catchUp(StatementRunner runner, Deadline deadline) throws SQLException {
     Lender lender = primary.lender();
     PoolName pool = lender.pool().name();
     Map<String, String> threads = Surroundings.values(lender);
@@ -68,7 +68,7 @@ final class FreshGate implements Gate {
           "25000");
     }
     LogPosition wanted = position(Replicas.of(lender.pool()).log, deadline);
-    if (!Replay.isKnown(session, wanted) && !Replay.await(session, wanted, PATIENCE, deadline)) {
+    if (!Replay.isKnown(runner, wanted) && !Replay.await(runner, wanted, PATIENCE, deadline)) {
       throw pool.failure(
           "this handle's standby has fallen behind the primary. Close it, and open a new one.",
           "40001");

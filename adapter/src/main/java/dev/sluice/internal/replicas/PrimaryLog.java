@@ -50,7 +50,7 @@ final class PrimaryLog implements Sidecar {
 
   PrimaryLog(Pool pool) {
     this.pool = pool;
-    writers = pool.shared().writers();
+    writers = pool.writers();
   }
 
   /** Returns the position, or throws if the primary does not tell it in time. */

@@ -2,20 +2,18 @@ package dev.sluice.internal.replicas;
 
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.PoolName;
-import dev.sluice.internal.connection.PhysicalConnection;
-import dev.sluice.internal.dialect.Cluster;
-import dev.sluice.internal.jdbc.Gate;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.connection.Transaction;
+import dev.sluice.internal.dialect.Mode;
+import dev.sluice.internal.lease.StatementInterceptor;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.SQLException;
 import java.util.function.BooleanSupplier;
 
 /** Keeps one handle from writing, on the primary as on a standby. The lease's lock guards it. */
-final class ReadOnlyGate implements Gate {
+final class ReadOnlyGate implements StatementInterceptor {
   private final PoolName pool;
   private final BooleanSupplier ownsSession;
-
-  private boolean isSessionReadOnly;
 
   /** Creates one that makes the session read-only only while no other work shares that. */
   ReadOnlyGate(PoolName pool, BooleanSupplier ownsSession) {
@@ -24,31 +22,30 @@ final class ReadOnlyGate implements Gate {
   }
 
   @Override
-  public void admit(Session session, SqlTraits sql, Deadline deadline) throws SQLException {
+  public void admit(StatementRunner runner, SqlTraits sql, Deadline deadline) throws SQLException {
     if (sql.kind() == SqlTraits.Kind.ROLLBACK_TO) {
       return;
     } else if (sql.kind() != SqlTraits.Kind.READ) {
       throw refusal("this statement is no plain query");
-    } else if (!sql.onlyReads() && !databaseRefuses(session, deadline) && !sql.claimsToRead()) {
+    } else if (sql.onlyReads() && runner.transaction().isAutoCommit()) {
+      return;
+    } else if (!databaseRefuses(runner, deadline) && runner.mayWrite(sql, deadline)) {
       throw refusal("this query calls a function that is not declared to only read");
     }
   }
 
-  private boolean databaseRefuses(Session session, Deadline deadline) throws SQLException {
-    if (isSessionReadOnly || !ownsSession.getAsBoolean()) {
-      return isSessionReadOnly;
+  /** Has the database refuse writes if it still can, and returns whether it does. */
+  private boolean databaseRefuses(StatementRunner runner, Deadline deadline) throws SQLException {
+    Transaction transaction = runner.transaction();
+    if (!runner.dialect().transactions().enforcesReadOnly()) {
+      return false;
+    } else if (transaction.modes().wanted().access() == Mode.Access.READ_ONLY) {
+      return true;
+    } else if (transaction.hasStarted() || !ownsSession.getAsBoolean()) {
+      return false;
     }
-    PhysicalConnection connection = session.connection();
-    boolean hasStarted = session.transaction().hasStarted();
-    session.streaming().drain(deadline);
-    connection.session().willBeReadOnly();
-    Cluster.ReadOnly made =
-        session.call(deadline, null, () -> connection.cluster().refuseWrites(hasStarted));
-    if (made == Cluster.ReadOnly.SESSION) {
-      isSessionReadOnly = true;
-      connection.session().willHoldValues();
-    }
-    return made != Cluster.ReadOnly.NEVER;
+    runner.changeMode(deadline, mode -> mode.withAccess(Mode.Access.READ_ONLY));
+    return true;
   }
 
   private SQLException refusal(String why) {

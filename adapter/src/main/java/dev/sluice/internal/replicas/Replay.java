@@ -1,10 +1,10 @@
 package dev.sluice.internal.replicas;
 
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.LogPosition;
-import dev.sluice.internal.lease.Session;
-import dev.sluice.internal.lease.TransactionState;
+import dev.sluice.internal.lease.StatementRunner;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -17,30 +17,25 @@ final class Replay {
   private Replay() {}
 
   /** Behind a proxy, the next statement may not reach the server that last answered. */
-  static boolean isKnown(Session session, LogPosition wanted) throws SQLException {
-    return !session.dialect().sharesSession()
-        && session.connection().cluster().replayed().covers(wanted);
+  static boolean isKnown(StatementRunner runner, LogPosition wanted) throws SQLException {
+    return !runner.dialect().sharesSession()
+        && runner.connection().cluster().replayed().covers(wanted);
   }
 
   /** Asks until it covers {@code wanted}, for {@code patience} at most. Nothing signals that. */
-  static boolean await(Session session, LogPosition wanted, long patience, Deadline deadline)
+  static boolean await(StatementRunner runner, LogPosition wanted, long patience, Deadline deadline)
       throws SQLException {
-    PhysicalConnection connection = session.connection();
-    TransactionState transaction = session.transaction();
+    PhysicalConnection connection = runner.connection();
+    JdbcAction question = connection.cluster()::refreshReplayed;
     // The question must not give a transaction that is yet to begin an older snapshot.
-    boolean undoes =
-        !transaction.isAutoCommit() && !transaction.hasStarted() && transaction.tx() == null;
-    session.streaming().drain(deadline);
+    JdbcAction ask =
+        runner.transaction().hasStarted()
+            ? question
+            : () -> connection.askOutsideTransaction(JdbcAction.asCall(question));
+    runner.drainRows(deadline);
     long start = System.nanoTime();
     for (long pause = FIRST_PAUSE; ; pause = Math.min(2 * pause, LONGEST_PAUSE)) {
-      session.act(
-          deadline,
-          () -> {
-            connection.cluster().refreshReplayed();
-            if (undoes) {
-              connection.rollback();
-            }
-          });
+      runner.act(deadline, ask);
       if (connection.cluster().replayed().covers(wanted)) {
         return true;
       } else if (System.nanoTime() - start + pause > patience

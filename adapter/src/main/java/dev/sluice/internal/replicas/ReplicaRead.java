@@ -1,20 +1,22 @@
 package dev.sluice.internal.replicas;
 
+import dev.sluice.Block;
 import dev.sluice.ReadRoute;
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.dialect.LogPosition;
-import dev.sluice.internal.jdbc.Gate;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.lease.Borrowing;
+import dev.sluice.internal.lease.ConnectionHandle;
+import dev.sluice.internal.lease.ConnectionHandle.Opener;
 import dev.sluice.internal.lease.ConnectionSource;
 import dev.sluice.internal.lease.Enlistment;
 import dev.sluice.internal.lease.Jta;
 import dev.sluice.internal.lease.Lender;
 import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementInterceptor;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.lease.Surroundings;
 import java.sql.SQLException;
 import java.util.Map;
@@ -22,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's way to a handle of the read-only view: on a standby if it can, else the primary. */
-public final class ReplicaRead {
+public final class ReplicaRead<H extends ConnectionHandle> {
   /** How long a standby has to lend a connection and answer on it. */
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
@@ -31,6 +33,7 @@ public final class ReplicaRead {
   private final Replicas replicas;
   private final LogPosition token;
   private final @Nullable Credentials login;
+  private final Opener<H> opener;
   private final Purpose purpose;
   private final Bounds bounds;
   private final Deadline deadline;
@@ -41,6 +44,7 @@ public final class ReplicaRead {
       ConnectionSource primary,
       LogPosition token,
       @Nullable Credentials login,
+      Opener<H> opener,
       Purpose purpose,
       Bounds bounds,
       Deadline deadline)
@@ -48,6 +52,7 @@ public final class ReplicaRead {
     this.primary = primary;
     this.token = token;
     this.login = login;
+    this.opener = opener;
     this.purpose = purpose;
     this.bounds = bounds;
     this.deadline = deadline;
@@ -56,11 +61,11 @@ public final class ReplicaRead {
   }
 
   /** Opens the handle, through {@code onPrimary} if no standby will do. */
-  public GuardedConnection open(JdbcCall<GuardedConnection> onPrimary) throws SQLException {
+  public H open(JdbcCall<H> onPrimary) throws SQLException {
     Jta jta = primary.jta(lender);
     boolean isInJta = jta.key() != null;
     boolean isInBlock = Surroundings.transaction(lender) != null;
-    GuardedConnection handle = null;
+    H handle = null;
     if (!replicas.hasStandbys()) {
       route = ReadRoute.NO_REPLICAS;
     } else if (isInBlock || (isInJta && (isLasting() || Enlistment.mayHaveWritten(jta, lender)))) {
@@ -71,7 +76,8 @@ public final class ReplicaRead {
     }
     if (handle == null) {
       handle = onPrimary.call();
-      handle.guardBy(new ReadOnlyGate(lender.pool().name(), () -> !isInBlock && jta.key() == null));
+      handle.interceptWith(
+          new ReadOnlyGate(lender.pool().name(), () -> !isInBlock && jta.key() == null));
     }
     ReadRoute taken = route;
     lender.pool().listener().tellAll(listener -> listener.readRouted(taken));
@@ -82,7 +88,7 @@ public final class ReplicaRead {
     return purpose != Purpose.CALL && purpose != Purpose.ROWS;
   }
 
-  private @Nullable GuardedConnection onAnyStandby() throws SQLException {
+  private @Nullable H onAnyStandby() throws SQLException {
     for (Standby standby : replicas.inTurn()) {
       ConnectionSource source = standby.source();
       if (source == null) {
@@ -97,7 +103,7 @@ public final class ReplicaRead {
         return null;
       }
       try {
-        GuardedConnection handle = on(standby, source, own);
+        H handle = on(standby, source, own);
         if (handle != null) {
           standby.served();
           route = ReadRoute.STANDBY;
@@ -113,20 +119,18 @@ public final class ReplicaRead {
   }
 
   /** Returns null if it lags. */
-  private @Nullable GuardedConnection on(Standby standby, ConnectionSource source, LogPosition own)
+  private @Nullable H on(Standby standby, ConnectionSource source, LogPosition own)
       throws SQLException {
     // Half of the caller's time is kept for the primary.
     Deadline soon = deadline.atMost(PATIENCE).atMost(Math.max(1, deadline.left() / 2));
     Map<String, String> values = Surroundings.values(lender);
-    Borrowing<GuardedConnection> borrowing =
-        new Borrowing<>(source, login, purpose, bounds, soon, GuardedConnection::new);
-    GuardedConnection handle =
-        values.isEmpty()
-            ? borrowing.borrow()
-            : Surroundings.withValues(source.lender(), values, borrowing::borrow);
+    Block<H, SQLException> borrow =
+        () -> Borrowing.borrow(source, login, purpose, bounds, soon, opener);
+    H handle =
+        values.isEmpty() ? borrow.run() : Surroundings.withValues(source.lender(), values, borrow);
     boolean isFresh = false;
     try {
-      isFresh = handle.locked(soon, session -> isFresh(standby, session, own, soon));
+      isFresh = handle.locked(soon, runner -> isFresh(standby, runner, own, soon));
     } finally {
       if (!isFresh) {
         handle.close();
@@ -135,17 +139,17 @@ public final class ReplicaRead {
     if (!isFresh) {
       return null;
     }
-    Gate readOnly = new ReadOnlyGate(lender.pool().name(), () -> true);
-    handle.guardBy(isLasting() ? new FreshGate(primary, values, readOnly) : readOnly);
+    StatementInterceptor readOnly = new ReadOnlyGate(lender.pool().name(), () -> true);
+    handle.interceptWith(isLasting() ? new FreshGate(primary, values, readOnly) : readOnly);
     return handle;
   }
 
-  private boolean isFresh(Standby standby, Session session, LogPosition own, Deadline soon)
+  private boolean isFresh(Standby standby, StatementRunner runner, LogPosition own, Deadline soon)
       throws SQLException {
-    if (standby.reaches(session, own.and(token), soon)) {
+    if (standby.reaches(runner, own.and(token), soon)) {
       return true;
     }
-    LogPosition replayed = session.connection().cluster().replayed();
+    LogPosition replayed = runner.connection().cluster().replayed();
     if (!replayed.follows(own.and(token))) {
       // The position may be from before a failover that the standby has followed.
       LogPosition now = replicas.log.recentPosition(soon);

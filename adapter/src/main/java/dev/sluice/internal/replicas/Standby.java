@@ -6,7 +6,7 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.dialect.LogPosition;
 import dev.sluice.internal.lease.ConnectionSource;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.pool.Pool;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -86,7 +86,8 @@ final class Standby {
   }
 
   /** Returns whether {@code session}, which is on this standby, sees {@code wanted} soon. */
-  boolean reaches(Session session, LogPosition wanted, Deadline deadline) throws SQLException {
+  boolean reaches(StatementRunner session, LogPosition wanted, Deadline deadline)
+      throws SQLException {
     if (System.nanoTime() - lastAnswer < TRUST && Replay.isKnown(session, wanted)) {
       return true;
     }

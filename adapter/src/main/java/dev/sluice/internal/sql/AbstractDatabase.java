@@ -17,10 +17,11 @@ import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.dialect.LogPosition;
+import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.lease.ConnectionSource;
 import dev.sluice.internal.lease.Lender;
 import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.lease.Surroundings;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.replicas.Replicas;
@@ -134,7 +135,7 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
     try {
       super.ping();
     } catch (DatabaseException e) {
-      if (!Session.NO_ANSWER.equals(e.sqlState())) {
+      if (!StatementRunner.NO_ANSWER.equals(e.sqlState())) {
         throw e;
       }
       super.ping();
@@ -157,7 +158,8 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
     Origin.Pooled origin = origin();
     Bounds bounds = bounds();
     long loginTimeout = TimeUnit.SECONDS.toNanos(origin.pool().loginTimeoutSeconds());
-    return origin.open(login, Purpose.JDBC, bounds, bounds.start().atMost(loginTimeout));
+    return origin.open(
+        login, GuardedConnection.OPENER, Purpose.JDBC, bounds, bounds.start().atMost(loginTimeout));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.DatabaseException;
+import dev.sluice.JdbcWork;
 import dev.sluice.NoRowsException;
 import dev.sluice.Queryable;
 import dev.sluice.RowMapper;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The calls of {@link Queryable}, over any origin. Each opens a scope and closes it again. */
 abstract class AbstractQueryable implements Queryable {
   interface Work<T extends @Nullable Object> {
-    T run(GuardedConnection connection, Deadline deadline) throws SQLException;
+    T run(ApiHandle connection, Deadline deadline) throws SQLException;
   }
 
   abstract Origin origin() throws SQLException;
@@ -55,7 +56,7 @@ abstract class AbstractQueryable implements Queryable {
 
   /** Returns what the caller gets for {@code e}, which may have come from a connection. */
   final DatabaseException failure(
-      SQLException e, @Nullable String sql, @Nullable GuardedConnection connection) {
+      SQLException e, @Nullable String sql, @Nullable ApiHandle connection) {
     return connection == null
         ? failure(e)
         : TypedFailures.of(e, sql, "", connection.dialect(), connection.lease().name());
@@ -63,10 +64,10 @@ abstract class AbstractQueryable implements Queryable {
 
   /** Runs {@code work} on a scope that ends with it. A failure carries {@code sql}. */
   final <T extends @Nullable Object> T call(Purpose purpose, @Nullable String sql, Work<T> work) {
-    GuardedConnection opened = null;
+    ApiHandle opened = null;
     try {
       Deadline deadline = start();
-      try (GuardedConnection connection = origin().open(purpose, bounds(), deadline)) {
+      try (ApiHandle connection = origin().open(ApiHandle.OPENER, purpose, bounds(), deadline)) {
         opened = connection;
         return work.run(connection, deadline);
       }
@@ -75,12 +76,26 @@ abstract class AbstractQueryable implements Queryable {
     }
   }
 
+  /** Runs {@code work} on a JDBC connection that ends with it. */
+  final <T extends @Nullable Object> T inJdbc(JdbcWork<T> work) {
+    try (GuardedConnection connection =
+        origin().open(GuardedConnection.OPENER, Purpose.JDBC, bounds(), start())) {
+      try {
+        return work.run(connection);
+      } catch (SQLException e) {
+        throw TypedFailures.of(e, null, "", connection.dialect(), connection.lease().name());
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
   /** Runs {@code work} on a scope that its result keeps, or that ends if it fails. */
   final <T> T hold(Purpose purpose, @Nullable String sql, Work<T> work) {
-    GuardedConnection opened = null;
+    ApiHandle opened = null;
     try {
       Deadline deadline = start();
-      GuardedConnection connection = origin().open(purpose, bounds(), deadline);
+      ApiHandle connection = origin().open(ApiHandle.OPENER, purpose, bounds(), deadline);
       opened = connection;
       try {
         return work.run(connection, deadline);
@@ -96,10 +111,18 @@ abstract class AbstractQueryable implements Queryable {
 
   @Override
   public final long exec(String sql, @Nullable Object @Nullable ... args) {
-    return call(
-        Purpose.CALL,
-        sql,
-        (connection, deadline) -> Updates.run(Call.of(connection, deadline, sql, args)));
+    // As call() does it, but with no lambda: this is the hottest path.
+    ApiHandle opened = null;
+    try {
+      Deadline deadline = start();
+      try (ApiHandle connection =
+          origin().open(ApiHandle.OPENER, Purpose.CALL, bounds(), deadline)) {
+        opened = connection;
+        return Updates.run(Call.of(connection, deadline, sql, args));
+      }
+    } catch (SQLException e) {
+      throw failure(e, sql, opened);
+    }
   }
 
   @Override
@@ -148,7 +171,7 @@ abstract class AbstractQueryable implements Queryable {
 
   private <K> Batch<K> runBatch(
       String sql,
-      Function<GuardedConnection, Batch.Input> input,
+      Function<ApiHandle, Batch.Input> input,
       Function<Dialect, @Nullable GeneratedKeys<K>> keys) {
     return call(
         Purpose.CALL,
@@ -156,10 +179,10 @@ abstract class AbstractQueryable implements Queryable {
         (connection, deadline) ->
             connection.locked(
                 deadline,
-                session ->
+                runner ->
                     Batch.run(
                         connection,
-                        session,
+                        runner,
                         deadline,
                         input.apply(connection),
                         keys.apply(connection.dialect()))));

@@ -7,8 +7,7 @@ import dev.sluice.SerializationFailureException;
 import dev.sluice.Tx;
 import dev.sluice.TxWork;
 import dev.sluice.internal.base.Bounds;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.lease.Purpose;
+import dev.sluice.internal.base.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -46,13 +45,13 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
   private final Bounds bounds;
   final Shared shared;
 
-  AbstractTx(GuardedConnection scope, Bounds bounds, Shared shared) {
+  AbstractTx(ApiHandle scope, Bounds bounds, Shared shared) {
     origin = new Origin.Pinned(scope);
     this.bounds = bounds;
     this.shared = shared;
   }
 
-  final GuardedConnection scope() {
+  final ApiHandle scope() {
     return origin.session();
   }
 
@@ -112,17 +111,15 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
         why instanceof DatabaseException && why.getCause() instanceof SQLException drivers
             ? drivers
             : new SQLException("a block threw " + why.getClass().getName(), why);
-    scope().doom(cause);
+    scope().setRollbackOnly(cause);
   }
 
   @Override
   public final Savepoint savepoint() {
     Savepoint savepoint =
-        call(
-            Purpose.CALL,
-            null,
-            (connection, deadline) ->
-                connection.locked(deadline, session -> session.transaction().isXa())
+        inJdbc(
+            connection ->
+                scope().locked(Deadline.NONE, runner -> runner.transaction().isXa())
                     ? onNamed(
                         connection,
                         "savepoint ",
@@ -147,10 +144,8 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
       // H2 would apply another transaction's savepoint to that other transaction.
       throw new DatabaseException(prefix() + "this savepoint was released, or is not this Tx's.");
     }
-    call(
-        Purpose.CALL,
-        null,
-        (connection, deadline) -> {
+    inJdbc(
+        connection -> {
           if (savepoint instanceof Named named) {
             return onNamed(connection, verb, named);
           }
@@ -166,7 +161,8 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
 
   @Override
   public final void release(Savepoint savepoint) {
-    if (!scope().dialect().releasesSavepoints() && shared.savepoints.remove(savepoint)) {
+    if (!scope().dialect().transactions().releasesSavepoints()
+        && shared.savepoints.remove(savepoint)) {
       return;
     }
     change(

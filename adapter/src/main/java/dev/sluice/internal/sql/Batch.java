@@ -6,10 +6,9 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.MemoryLimits;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.connection.Transaction;
 import dev.sluice.internal.dialect.Dialect;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.lease.Session;
-import dev.sluice.internal.lease.TransactionState;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.values.Snapshots;
@@ -61,19 +60,20 @@ final class Batch<K> {
 
   /** Runs in the current transaction, or else in one of its own. The caller holds the lock. */
   static <K> Batch<K> run(
-      GuardedConnection connection,
-      Session session,
+      ApiHandle connection,
+      StatementRunner runner,
       Deadline deadline,
       Input input,
       @Nullable GeneratedKeys<K> generated)
       throws SQLException {
-    TransactionState transaction = session.transaction();
-    session.checkContext(SqlTraits.WRITE, deadline);
+    Transaction transaction = runner.transaction();
+    runner.checkContext(SqlTraits.WRITE, deadline);
     boolean isOutside = transaction.isAutoCommit();
-    boolean isRaw = isOutside && isInRawTransaction(connection.lease().name(), session, deadline);
+    boolean isRaw = isOutside && isInRawTransaction(connection.lease().name(), runner, deadline);
     JdbcAction undo =
         isRaw
-            ? session.call(deadline, null, () -> session.dialect().setRawSavepoint(SAVEPOINT))
+            ? runner.call(
+                deadline, null, () -> runner.dialect().transactions().setRawSavepoint(SAVEPOINT))
             : null;
     if (isOutside && !isRaw) {
       connection.begin(TxOptions.DEFAULT, deadline);
@@ -90,9 +90,9 @@ final class Batch<K> {
     } catch (SQLException | RuntimeException e) {
       // The database might commit the rows that got through.
       if (undo != null) {
-        session.tidyOrDrop(connection.bounds(), undo);
+        runner.tidyOrDrop(connection.bounds(), undo);
       }
-      transaction.doom(
+      connection.setRollbackOnly(
           e instanceof SQLException failure ? failure : new SQLException(e.toString(), e));
       if (e instanceof SQLException failure) {
         throw batch.call.failure(failure, batch.where);
@@ -106,7 +106,7 @@ final class Batch<K> {
   }
 
   /** Returns the input for rows that are records or maps. */
-  static Input named(GuardedConnection connection, String sql, Iterator<?> rows) {
+  static Input named(ApiHandle connection, String sql, Iterator<?> rows) {
     Placeholders text = Placeholders.of(sql, connection.dialect().syntax());
     List<Placeholders.Place> names = text.named();
     PoolName pool = connection.lease().name();
@@ -134,14 +134,14 @@ final class Batch<K> {
   }
 
   /** A wrong guess would either store half of the batch, or commit the caller's transaction. */
-  private static boolean isInRawTransaction(PoolName pool, Session session, Deadline deadline)
-      throws SQLException {
-    if (!session.mayHaveRawTransaction()) {
+  private static boolean isInRawTransaction(
+      PoolName pool, StatementRunner runner, Deadline deadline) throws SQLException {
+    if (!runner.transaction().mayBeRaw()) {
       return false;
     }
-    session.streaming().drain(deadline);
-    return session
-        .call(deadline, null, session.dialect()::isInRawTransaction)
+    runner.drainRows(deadline);
+    return runner
+        .call(deadline, null, runner.dialect().transactions()::isInRawTransaction)
         .orElseThrow(
             () ->
                 pool.failure(
@@ -165,18 +165,14 @@ final class Batch<K> {
     }
     boolean canBatch = chunk.stream().allMatch(call.connection().dialect().values()::canBatch);
     if (generated == null) {
-      for (int count :
-          call.statement().run(call.deadline(), driver -> send(driver, chunk, canBatch))) {
+      for (int count : call.runUnbound(driver -> send(driver, chunk, canBatch))) {
         counts.add(count);
       }
     } else if (canBatch && generated.comeFromBatches()) {
       @SuppressWarnings("ArrayRecordComponent") // It is never compared.
       record Sent(int[] counts, ResultSet keys) {}
       Sent result =
-          call.statement()
-              .run(
-                  call.deadline(),
-                  driver -> new Sent(send(driver, chunk, true), driver.getGeneratedKeys()));
+          call.runUnbound(driver -> new Sent(send(driver, chunk, true), driver.getGeneratedKeys()));
       keys.addAll(generated.ofBatch(call, result.keys, result.counts));
     } else {
       // Other drivers give only a batch's last key, or count on from its first.
@@ -193,7 +189,7 @@ final class Batch<K> {
   }
 
   private @Nullable Object[] converted(@Nullable Object @Nullable [] row) {
-    GuardedConnection connection = call.connection();
+    ApiHandle connection = call.connection();
     Arguments arguments =
         Arguments.of(
             call.sql(),
@@ -227,11 +223,12 @@ final class Batch<K> {
     Dialect dialect = call.connection().dialect();
     int[] oneByOne = canBatch ? null : new int[chunk.size()];
     int row = 0;
+    call.statement().willBatch();
     try {
       for (; row < chunk.size(); row++) {
         // Else a short row would silently take the rest of its values from the row before.
         driver.clearParameters();
-        dialect.values().bind(driver, call.sql(), chunk.get(row));
+        call.bind(chunk.get(row));
         if (oneByOne == null) {
           driver.addBatch();
         } else {

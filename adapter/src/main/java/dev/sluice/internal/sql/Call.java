@@ -2,15 +2,22 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.DatabaseException;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.connection.CachedStatement;
+import dev.sluice.internal.connection.Habits;
 import dev.sluice.internal.connection.StatementCache;
+import dev.sluice.internal.connection.Transaction;
 import dev.sluice.internal.connection.TypedFailures;
 import dev.sluice.internal.dialect.ResultRules;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.jdbc.GuardedPreparedStatement;
+import dev.sluice.internal.dialect.RidingReset;
+import dev.sluice.internal.lease.ResultHandle;
+import dev.sluice.internal.lease.StatementHandle;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Trait;
+import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -18,35 +25,54 @@ import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One call of the API, with its statement prepared. The scope that it runs on closes that.
- *
- * @param deadline began before the borrow
- * @param sql as the caller wrote it
- */
-@SuppressWarnings("ArrayRecordComponent") // It is never compared.
-record Call(
-    GuardedConnection connection,
-    GuardedPreparedStatement statement,
-    Deadline deadline,
-    String sql,
-    @Nullable Object[] args) {
+/** One call of the API, with its statement prepared. The handle that it runs on closes that. */
+final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
+  /** Work on the driver's own statement. */
+  @FunctionalInterface
+  interface Execution<T extends @Nullable Object> {
+    T run(PreparedStatement driver) throws SQLException;
+  }
 
-  static Call of(
-      GuardedConnection connection,
+  private final ApiHandle connection;
+  private final CachedStatement statement;
+
+  /** It began before the borrow. */
+  private final Deadline deadline;
+
+  /** As the caller wrote it. */
+  private final String sql;
+
+  private @Nullable Object[] args;
+  private @Nullable SqlTraits traits;
+
+  // Of the run in progress. Without an execution, it counts the rows that it affects.
+  private @Nullable Execution<?> execution;
+  private boolean bindsArguments;
+
+  Call(
+      ApiHandle connection,
+      StatementRunner runner,
+      CachedStatement statement,
       Deadline deadline,
       String sql,
-      @Nullable Object @Nullable [] args)
+      @Nullable Object[] args) {
+    super(connection, runner, statement.statement(), statement);
+    this.connection = connection;
+    this.statement = statement;
+    this.deadline = deadline;
+    this.sql = sql;
+    this.args = args;
+  }
+
+  static Call of(
+      ApiHandle connection, Deadline deadline, String sql, @Nullable Object @Nullable [] args)
       throws SQLException {
     return of(connection, deadline, sql, args, null, Connection::prepareStatement);
   }
 
   /** Prepares one whose caller reads one result, and so would never see a second. */
   static Call ofQuery(
-      GuardedConnection connection,
-      Deadline deadline,
-      String sql,
-      @Nullable Object @Nullable [] args)
+      ApiHandle connection, Deadline deadline, String sql, @Nullable Object @Nullable [] args)
       throws SQLException {
     if (Statements.hasSeveralResults(
         Objects.requireNonNull(sql, "sql"), connection.dialect().syntax())) {
@@ -62,7 +88,7 @@ record Call(
 
   /** Prepares it another way, which {@code variant} tells apart in the cache. */
   static Call of(
-      GuardedConnection connection,
+      ApiHandle connection,
       Deadline deadline,
       String sql,
       @Nullable Object @Nullable [] args,
@@ -76,84 +102,203 @@ record Call(
             connection.dialect().syntax(),
             connection.bounds().converters(),
             connection.lease().name());
-    @Nullable Object[] values =
+        @Nullable Object[] values =
         arguments.normalized(
             connection.dialect().values(),
             connection.bounds().converters(),
             connection.lease().name());
-    GuardedPreparedStatement statement =
-        connection.prepare(deadline, arguments.sql(), variant, preparer);
-    if (statement.text().has(Trait.SEVERAL)
-        && connection.dialect().results().dropsLaterStatements()) {
-      throw connection
-          .lease()
-          .name()
+    Call call = connection.prepare(deadline, sql, arguments.sql(), values, variant, preparer);
+    if (call.text().has(Trait.SEVERAL) && call.results().dropsLaterStatements()) {
+      throw call.pool()
           .failure(
               "this driver would run only the first of these statements. Send one at a time.",
               "0A000");
     }
-    return new Call(connection, statement, deadline, sql, values);
+    return call;
   }
 
   /** Prepares one of its several statements. */
   Call part(String text, @Nullable Object[] values) throws SQLException {
-    GuardedPreparedStatement own =
-        connection.prepare(deadline, text, null, Connection::prepareStatement);
-    return new Call(connection, own, deadline, sql, values);
+    return connection.prepare(
+        deadline, sql, text, values, null, Connection::prepareStatement);
   }
 
-  /** Returns the same statement for another run, with values that are already converted. */
+  /** Gives it other arguments for its next run, which are already converted. */
   Call with(@Nullable Object[] values) {
-    return new Call(connection, statement, deadline, sql, values);
+    args = values;
+    return this;
+  }
+
+  ApiHandle connection() {
+    return connection;
+  }
+
+  CachedStatement statement() {
+    return statement;
+  }
+
+  Deadline deadline() {
+    return deadline;
+  }
+
+  String sql() {
+    return sql;
+  }
+
+  @Nullable Object[] args() {
+    return args;
   }
 
   PoolName pool() {
-    return connection.lease().name();
+    return lease.name();
+  }
+
+  Habits habits() {
+    return statement.habits;
+  }
+
+  ResultRules results() {
+    return lease.dialect().results();
   }
 
   /** Returns what its caller gets for {@code e}. {@code where} names the row, or is empty. */
   DatabaseException failure(SQLException e, String where) {
-    return TypedFailures.of(e, sql, where, connection.dialect(), pool());
+    return TypedFailures.of(e, sql, where, lease.dialect(), pool());
   }
 
-  ResultRules results() {
-    return connection.dialect().results();
+  /** Returns whether its run, which is in progress, may store work. */
+  boolean commits() {
+    return runner.transaction().commits(ran);
   }
 
+  /** Returns what its words show. */
+  SqlTraits text() {
+    return statement.text();
+  }
+
+  /** Returns what it may do. The answer holds for the whole call. */
   SqlTraits traits() throws SQLException {
-    return statement.traits(deadline);
+    SqlTraits known = traits;
+    if (known == null) {
+      known = text().kind().isRead() ? locked(deadline, this::classify) : text();
+      traits = known;
+    }
+    return known;
   }
 
-  /** Binds the arguments and runs it. */
-  <T extends @Nullable Object> T run(GuardedPreparedStatement.Execution<T> execution)
+  /**
+   * In a transaction whose reset rides, rows stream at no cost, so the list saves nothing there.
+   */
+  private SqlTraits classify(StatementRunner held) throws SQLException {
+    Transaction transaction = held.transaction();
+    return held.classify(text(), transaction.isAutoCommit() || transaction.riding() == null);
+  }
+
+  /** Binds the arguments and runs it. It must be the call's last statement. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // The result is the execution's own.
+  <T extends @Nullable Object> T run(Execution<T> work) throws SQLException {
+    return (T) run(work, true, true);
+  }
+
+  /** Does the same for a statement that another may follow. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // As above.
+  <T extends @Nullable Object> T runAhead(Execution<T> work) throws SQLException {
+    return (T) run(work, true, false);
+  }
+
+  /** Runs work that binds its arguments itself. */
+  @SuppressWarnings({"unchecked", "NullAway"}) // As above.
+  <T extends @Nullable Object> T runUnbound(Execution<T> work) throws SQLException {
+    return (T) run(work, false, false);
+  }
+
+  @Nullable Object run(@Nullable Execution<?> work, boolean binds, boolean isLast)
       throws SQLException {
-    return statement.run(
-        deadline,
-        driver -> {
-          connection.dialect().values().bind(driver, sql, args);
-          return execution.run(driver);
-        });
+    boolean succeeded = false;
+    lease.lock(deadline);
+    try {
+      endLastRun();
+      beginRun(traits(), deadline);
+      execution = work;
+      bindsArguments = binds;
+      Object result = runner.run(deadline, statement.sql(), ran, driver, isLast, this);
+      endRun();
+      succeeded = true;
+      return result;
+    } finally {
+      if (!succeeded) {
+        discardAtEnd();
+      }
+      lease.unlock();
+    }
+  }
+
+  /** Is called by the runner, inside the driver call. */
+  @Override
+  public @Nullable Object call() throws SQLException {
+    PreparedStatement prepared = statement.statement();
+    if (bindsArguments) {
+      bind(args);
+    }
+    RidingReset riding = runner.armReset();
+    try {
+      return execution == null
+          ? (Object) Updates.count(this, prepared, prepared.execute(), null)
+          : execution.run(prepared);
+    } finally {
+      if (riding != null) {
+        riding.disarm();
+      }
+    }
+  }
+
+  void bind(@Nullable Object[] values) throws SQLException {
+        lease.dialect().values().bind(statement.statement(), sql, values);
+  }
+
+  /** Takes on a result of its last run, which then ends with it. */
+  ResultHandle adopt(ResultSet rows) throws SQLException {
+    lease.lock();
+    try {
+      ResultHandle result = new ResultHandle(this, enter(), this, rows);
+      current = result;
+      return result;
+    } finally {
+      lease.unlock();
+    }
+  }
+
+  /** Reads past its later results, in any of which a failure may wait. */
+  void skipLaterResults() throws SQLException {
+    checkOpen();
+    if (current != null) {
+      current.finishWrites();
+    }
+    try {
+      skipResults();
+    } catch (SQLException e) {
+      throw failed(e);
+    }
   }
 
   /** Returns the first result that has rows, having looked for a failure in each of the others. */
-  ResultSet query(PreparedStatement driver) throws SQLException {
-    SqlTraits sql = statement.text();
-    if ((sql.kind().isRead() && !sql.has(Trait.SEVERAL))
-        || !(results().mayHaveMoreResults(sql) || results().runsWriteAsQuery())) {
-      return driver.executeQuery();
+  ResultSet query(PreparedStatement prepared) throws SQLException {
+    SqlTraits text = text();
+    if ((text.kind().isRead() && !text.has(Trait.SEVERAL))
+        || !(results().mayHaveMoreResults(text) || results().runsWriteAsQuery())) {
+      return prepared.executeQuery();
     }
-    boolean isRows = driver.execute();
-    while (!isRows && driver.getUpdateCount() != -1) {
-      isRows = driver.getMoreResults();
+    boolean isRows = prepared.execute();
+    while (!isRows && prepared.getUpdateCount() != -1) {
+      isRows = prepared.getMoreResults();
     }
     if (!isRows) {
-      boolean isStored = connection.locked(deadline, session -> session.transaction().commits(sql));
       throw pool()
           .failure(
               "the statement ran, but gave no rows. Run it with exec."
-                  + (isStored ? " Any write of it is stored: do not repeat it." : ""),
+                  + (commits() ? " Any write of it is stored: do not repeat it." : ""),
               "07005");
     }
-    return driver.getResultSet();
+    return prepared.getResultSet();
   }
 }

@@ -4,8 +4,6 @@ import dev.sluice.Cancellation;
 import dev.sluice.Conn;
 import dev.sluice.JdbcWork;
 import dev.sluice.internal.base.Bounds;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.lease.Purpose;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +13,7 @@ final class ConnHandle extends AbstractTransactable implements Conn {
   private final Origin.Pinned origin;
   private final Bounds bounds;
 
-  ConnHandle(GuardedConnection session, Bounds bounds) {
+  ConnHandle(ApiHandle session, Bounds bounds) {
     this.origin = new Origin.Pinned(session);
     this.bounds = bounds;
   }
@@ -32,7 +30,7 @@ final class ConnHandle extends AbstractTransactable implements Conn {
 
   @Override
   public <T extends @Nullable Object> T raw(JdbcWork<T> work) {
-    return call(Purpose.JDBC, null, (connection, deadline) -> work.run(connection));
+    return inJdbc(work);
   }
 
   @Override

@@ -1,8 +1,12 @@
 package dev.sluice.internal.sql;
 
-import dev.sluice.internal.base.Deadline;
+import java.sql.Blob;
 import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.jdbc.GuardedResultSet;
+import java.lang.reflect.Array;
+import dev.sluice.internal.lease.Purpose;
+import java.sql.Clob;
+import dev.sluice.internal.lease.ResultHandle;
+import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.values.RowCopy;
 import dev.sluice.internal.values.RowReader;
 import java.sql.ResultSet;
@@ -13,21 +17,24 @@ import org.jspecify.annotations.Nullable;
 class Cursor extends RowReader {
   private static final int ROW_BYTES = 16;
 
-  private final GuardedResultSet rows;
+    private final ApiHandle connection;
+  private final ResultHandle rows;
   private final ResultSet driver;
   private final Deadline deadline;
-  private boolean onRow;
+    private boolean onRow;
+  private @Nullable GuardedConnection jdbc;
 
   /** Null while the rows come from the driver. */
   private @Nullable RowCopy copy;
 
-  Cursor(GuardedConnection connection, GuardedResultSet rows, Deadline deadline)
+  Cursor(ApiHandle connection, ResultHandle rows, Deadline deadline)
       throws SQLException {
     super(
         rows.delegate(),
         connection.lease().name(),
         connection.bounds().converters(),
         connection.dialect().values());
+        this.connection = connection;
     this.rows = rows;
     this.deadline = deadline;
     driver = rows.delegate();
@@ -56,10 +63,16 @@ class Cursor extends RowReader {
     return rows.failed(e);
   }
 
-  /** A large object must not outlast the rows, and so comes through their wrapper. */
+  /** A large object must not outlast the borrow, and so gets the wrapper that JDBC's would have. */
   @Override
   protected final @Nullable Object fromDriver(int column, Class<?> type) throws SQLException {
-    return rows.getObject(column, type);
+        Object value = driver.getObject(column, type);
+    if (!(value instanceof Array || value instanceof Blob || value instanceof Clob)) {
+      return value;
+    } else if (jdbc == null) {
+      jdbc = connection.open(GuardedConnection.OPENER, Purpose.JDBC, connection.bounds(), deadline);
+    }
+    return jdbc.wrap(value, type);
   }
 
   /** Moves on under the deadline of the call that made it. */

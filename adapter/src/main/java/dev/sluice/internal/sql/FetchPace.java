@@ -25,9 +25,9 @@ final class FetchPace {
   /** Gives a statement that is about to run its first fetch size. */
   FetchPace(Call call) throws SQLException {
     results = call.results();
-    habits = call.statement().habits();
+    habits = call.habits();
     size = habits.widestRow == 0 ? FIRST : fit(habits.widestRow);
-    call.statement().setFetchSize(results.fetchSize(size, true));
+    call.streamBy(results.fetchSize(size, true));
   }
 
   private static int fit(long rowBytes) {

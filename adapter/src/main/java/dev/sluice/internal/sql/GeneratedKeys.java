@@ -6,7 +6,6 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.connection.Habits;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.ResultRules.KeySource;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.sqltext.InsertText;
 import dev.sluice.internal.values.RowReader;
 import java.sql.PreparedStatement;
@@ -37,10 +36,7 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
    * Prepares an insert so that it gives its key, or throws if the database cannot give that one.
    */
   Call prepare(
-      GuardedConnection connection,
-      Deadline deadline,
-      String sql,
-      @Nullable Object @Nullable [] args)
+      ApiHandle connection, Deadline deadline, String sql, @Nullable Object @Nullable [] args)
       throws SQLException {
     KeySource source = dialect.results().keySource();
     Call call =
@@ -102,7 +98,7 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
             throw noKey(cursor.prefix());
           }
           K key = cursor.get(1, type);
-          if (dialect.results().mayRepeatKey(call.statement().text(), count[0])
+          if (dialect.results().mayRepeatKey(call.text(), count[0])
               || (source == KeySource.UNKNOWN
                   && !cursor.labels()[0].equalsIgnoreCase(column)
                   && !isAutoIncrement(call))) {
@@ -167,14 +163,14 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
 
   /** Asks once for as long as the statement is cached. */
   private boolean isAutoIncrement(Call insert) throws SQLException {
-    Habits habits = insert.statement().habits();
+    Habits habits = insert.habits();
     String table =
         habits.keyIsAutoIncrement ? "" : InsertText.table(insert.sql(), dialect.syntax());
     if (!table.isEmpty()) {
       String none = "select * from " + table + " where 1 = 0";
       Call probe = Call.of(insert.connection(), insert.deadline(), none, new Object[0]);
       habits.keyIsAutoIncrement =
-          probe.run(
+          probe.runAhead(
               driver -> {
                 try (ResultSet rows = driver.executeQuery()) {
                   ResultSetMetaData columns = rows.getMetaData();

@@ -5,22 +5,20 @@ import dev.sluice.TxOptions;
 import dev.sluice.TxWork;
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A block's part in a transaction that someone else ends. */
 final class JoinedTx extends AbstractTx {
-  private JoinedTx(GuardedConnection scope, Bounds bounds, Shared shared) {
+  private JoinedTx(ApiHandle scope, Bounds bounds, Shared shared) {
     super(scope, bounds, shared);
   }
 
-  static JoinedTx on(GuardedConnection scope, TxOptions options, Deadline deadline)
-      throws SQLException {
+  static JoinedTx on(ApiHandle scope, TxOptions options, Deadline deadline) throws SQLException {
     return scope.locked(
         deadline,
-        session -> {
-          session.transaction().require(options, deadline);
+        runner -> {
+          runner.demarcation().require(options, deadline);
           return new JoinedTx(scope, scope.bounds(), new Shared());
         });
   }
@@ -46,7 +44,7 @@ final class JoinedTx extends AbstractTx {
   /** Lets nothing of the whole transaction commit. */
   @Override
   public void rollback() {
-    scope().doom(new SQLException("a block that had joined it called rollback()"));
+    scope().setRollbackOnly(new SQLException("a block that had joined it called rollback()"));
   }
 
   @Override

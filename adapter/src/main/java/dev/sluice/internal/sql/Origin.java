@@ -4,8 +4,9 @@ import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.PoolName;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.lease.Borrowing;
+import dev.sluice.internal.lease.ConnectionHandle;
+import dev.sluice.internal.lease.ConnectionHandle.Opener;
 import dev.sluice.internal.lease.ConnectionSource;
 import dev.sluice.internal.lease.Jta;
 import dev.sluice.internal.lease.Purpose;
@@ -23,8 +24,9 @@ public interface Origin {
   /** Returns the transactions that its work is part of. */
   Jta jta() throws SQLException;
 
-  /** Opens a scope for the caller to close. */
-  GuardedConnection open(Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException;
+  /** Opens a handle for the caller to close. */
+  <H extends ConnectionHandle> H open(
+      Opener<H> opener, Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException;
 
   /** A pool, as one connection factory reaches it. */
   class Pooled implements Origin {
@@ -53,28 +55,32 @@ public interface Origin {
     }
 
     @Override
-    public GuardedConnection open(Purpose purpose, Bounds bounds, Deadline deadline)
-        throws SQLException {
-      return open(null, purpose, bounds, deadline);
+    public <H extends ConnectionHandle> H open(
+        Opener<H> opener, Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException {
+      return open(null, opener, purpose, bounds, deadline);
     }
 
-    GuardedConnection open(
-        @Nullable Credentials login, Purpose purpose, Bounds bounds, Deadline deadline)
+    <H extends ConnectionHandle> H open(
+        @Nullable Credentials login,
+        Opener<H> opener,
+        Purpose purpose,
+        Bounds bounds,
+        Deadline deadline)
         throws SQLException {
-      Object block = Surroundings.mayBeAny() ? Surroundings.transaction(source.lender()) : null;
-      if (block instanceof GuardedConnection transaction && jta().key() == null) {
+      ConnectionHandle block =
+          Surroundings.mayBeAny() ? Surroundings.transaction(source.lender()) : null;
+      if (block != null && jta().key() == null) {
         if (login != null) {
           throw name().failure("a block's transaction has one login. Use that.", "25000");
         }
-        return transaction.open(purpose, bounds, deadline);
+        return block.open(opener, purpose, bounds, deadline);
       }
-      return new Borrowing<>(source, login, purpose, bounds, deadline, GuardedConnection::new)
-          .borrow();
+      return Borrowing.borrow(source, login, purpose, bounds, deadline, opener);
     }
   }
 
   /** The session of a Conn or Tx. */
-  record Pinned(GuardedConnection session) implements Origin {
+  record Pinned(ApiHandle session) implements Origin {
     @Override
     public PoolName name() {
       return session.lease().name();
@@ -86,9 +92,9 @@ public interface Origin {
     }
 
     @Override
-    public GuardedConnection open(Purpose purpose, Bounds bounds, Deadline deadline)
-        throws SQLException {
-      return session.open(purpose, bounds, deadline);
+    public <H extends ConnectionHandle> H open(
+        Opener<H> opener, Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException {
+      return session.open(opener, purpose, bounds, deadline);
     }
   }
 }

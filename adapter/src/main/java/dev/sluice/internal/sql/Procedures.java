@@ -2,7 +2,6 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.PoolName;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.Placeholders.Place;
 import dev.sluice.internal.values.Mappers;
@@ -60,7 +59,7 @@ final class Procedures {
   }
 
   static <T extends Record> T call(
-      GuardedConnection connection,
+      ApiHandle connection,
       Deadline deadline,
       String sql,
       Class<T> type,
@@ -86,8 +85,7 @@ final class Procedures {
             procedure.values,
             procedure.out,
             Connection::prepareCall);
-    ResultSet row =
-        call.statement().run(deadline, driver -> procedure.run(call, (CallableStatement) driver));
+    ResultSet row = call.runUnbound(driver -> procedure.run(call, (CallableStatement) driver));
     return procedure.read(call, row, type, true);
   }
 

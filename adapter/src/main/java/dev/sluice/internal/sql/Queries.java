@@ -8,8 +8,7 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.MemoryLimits;
 import dev.sluice.internal.connection.Habits;
-import dev.sluice.internal.jdbc.GuardedPreparedStatement;
-import dev.sluice.internal.jdbc.GuardedStatement.Stored;
+import dev.sluice.internal.lease.StatementHandle.Stored;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
 import dev.sluice.internal.sqltext.Trait;
@@ -34,6 +33,10 @@ final class Queries {
   private static final long SLOW = TimeUnit.MILLISECONDS.toNanos(20);
 
   private static final int FEW_ROWS = 10_000;
+
+  /** A result with no more rows than this, left unread or in all, is small. */
+  private static final int SMALL = 100;
+
   private static final String STORED = " The write itself is stored: do not repeat it.";
   private static final String STREAM_IT = "Stream it with query(), or select fewer rows.";
 
@@ -52,13 +55,35 @@ final class Queries {
         || !call.results().limitsRows()) {
       return whole(call, sql, 0, reader);
     }
+    if (call.results().limitCostsRoundTrips()) {
+      return firstWithRareLimit(call, rows, reader);
+    }
     call.statement().setMaxRows(rows);
+    return read(call, call.run(call::query), call.deadline(), reader);
+  }
+
+  /** A query that last gave no more rows than were wanted is streamed, and gets no limit. */
+  private static <T> T firstWithRareLimit(Call call, int rows, Reader<T> callers)
+      throws SQLException {
+    Habits habits = call.habits();
+    boolean wasSmall = habits.isSmall;
+    Reader<T> reader =
+        cursor -> {
+          habits.isSmall = false;
+          T value = callers.read(cursor);
+          habits.isSmall = !cursor.advance();
+          return value;
+        };
+    if (wasSmall) {
+      return read(call, () -> RowStream.open(call, call.deadline()), reader);
+    }
+    call.statement().setMaxRows(rows + 1);
     return read(call, call.run(call::query), call.deadline(), reader);
   }
 
   static <T> List<T> all(Call call, Function<Cursor, RowMapper<T>> mappers) throws SQLException {
     SqlTraits sql = call.traits();
-    Habits habits = call.statement().habits();
+    Habits habits = call.habits();
     boolean isCapped =
         sql.onlyReads() && sql.has(Trait.MANY_ROWS) && !call.results().streamsLists(sql);
     int mostRows =
@@ -91,27 +116,32 @@ final class Queries {
     if (cursor instanceof RowStream stream) {
       stream.giveUp(!sql.onlyReads());
     }
-    return MemoryLimits.tooLarge(call.pool(), STREAM_IT, call.statement().stored() != Stored.NO);
+    return MemoryLimits.tooLarge(call.pool(), STREAM_IT, call.stored() != Stored.NO);
   }
 
-  private static <T> T whole(Call call, SqlTraits sql, int maxRows, Reader<T> reader)
+  private static <T> T whole(Call call, SqlTraits sql, int maxRows, Reader<T> callers)
       throws SQLException {
-    if (sql.has(Trait.MANY_ROWS) && call.results().streamsLists(sql)) {
+    // A limit on the rows of a query that writes would stop it halfway, so one that may is read
+    // through a cursor, unless it has shown that it has few rows.
+    boolean isInDoubt =
+        sql.has(Trait.MANY_ROWS) && sql.has(Trait.UNVERIFIED) && call.results().streams(sql);
+    Reader<T> reader = isInDoubt ? cursor -> noteSize(call, callers, cursor) : callers;
+    if (sql.has(Trait.MANY_ROWS)
+        && (call.results().streamsLists(sql) || (isInDoubt && !call.habits().isSmall))) {
       return read(call, () -> RowStream.open(call, call.deadline()), reader);
     }
     if (maxRows > 0) {
       call.statement().setMaxRows(maxRows);
     }
     // Its rows cannot be counted, since a limit on them would stop its writes halfway.
-    long bytes = sql.onlyReads() ? MemoryLimits.RESULT : MemoryLimits.RESULT / 4;
-    boolean commits = !sql.onlyReads() && call.connection().getAutoCommit();
+    long bytes = sql.kind().isRead() ? MemoryLimits.RESULT : MemoryLimits.RESULT / 4;
     ResultSet rows =
         call.run(
             driver -> {
               ResultSet held = call.results().holdAtMost(bytes, () -> call.query(driver));
               if (held == null) {
                 call.connection().lease().spoil();
-                throw MemoryLimits.tooLarge(call.pool(), STREAM_IT, commits);
+                throw MemoryLimits.tooLarge(call.pool(), STREAM_IT, call.commits());
               }
               return held;
             });
@@ -119,39 +149,48 @@ final class Queries {
     return read(call, rows, sql.onlyReads() ? call.deadline() : Deadline.NONE, reader);
   }
 
+  private static <T> T noteSize(Call call, Reader<T> reader, Cursor cursor) throws SQLException {
+    call.habits().isSmall = false;
+    T value = reader.read(cursor);
+    int unread = 0;
+    while (unread < SMALL && cursor.bytesRead() < MemoryLimits.TRANSFER && cursor.advance()) {
+      unread++;
+    }
+    call.habits().isSmall = unread < SMALL && cursor.bytesRead() < MemoryLimits.TRANSFER;
+    return value;
+  }
+
   static <T> T read(Call call, ResultSet rows, Deadline deadline, Reader<T> reader)
       throws SQLException {
-    return read(
-        call, () -> new Cursor(call.connection(), call.statement().adopt(rows), deadline), reader);
+    return read(call, () -> new Cursor(call.connection(), call.adopt(rows), deadline), reader);
   }
 
   private static <T> T read(Call call, JdbcCall<Cursor> open, Reader<T> reader)
       throws SQLException {
-    GuardedPreparedStatement statement = call.statement();
+
     try {
       T value = reader.read(open.call());
-      if (call.results().mayHaveMoreResults(statement.text())) {
-        // A failure may wait in a later result.
-        while (statement.getMoreResults() || statement.getUpdateCount() != -1) {}
+      if (call.results().mayHaveMoreResults(call.text())) {
+        call.skipLaterResults();
       }
       return value;
     } catch (TooManyRowsException e) {
-      throw statement.stored() == Stored.NO || statement.text().kind() != Kind.WRITE
+      throw call.stored() == Stored.NO || call.text().kind() != Kind.WRITE
           ? e
-          : new TooManyRowsException(e.getMessage() + STORED + proviso(statement));
+          : new TooManyRowsException(e.getMessage() + STORED + proviso(call));
     } catch (RowReader.Mismatch e) {
-      if (!statement.text().kind().isRead() && statement.stored() != Stored.NO) {
+      if (!call.text().kind().isRead() && call.stored() != Stored.NO) {
         throw new DatabaseException(
-            e.getMessage() + STORED + proviso(statement), e.sqlState(), e.getCause(), false);
+            e.getMessage() + STORED + proviso(call), e.sqlState(), e.getCause(), false);
       }
       throw e;
     } catch (SQLException | DatabaseException e) {
       boolean isKnown = e instanceof SQLException failure && Failures.isOutcomeUnknown(failure);
-      if (!isKnown && statement.stored() != Stored.NO && !call.connection().lease().works()) {
+      if (!isKnown && call.stored() != Stored.NO && !call.connection().lease().works()) {
         throw new DatabaseException(
             call.pool().prefix()
                 + "the statement ran, and any write of it is stored, but the connection was lost before its result was read. Do not repeat it."
-                + proviso(statement),
+                + proviso(call),
             "08007",
             e,
             true);
@@ -160,8 +199,8 @@ final class Queries {
     }
   }
 
-  private static String proviso(GuardedPreparedStatement statement) {
-    return statement.stored() == Stored.PERHAPS
+  private static String proviso(Call call) {
+    return call.stored() == Stored.PERHAPS
         ? " That does not hold if it ran in a transaction that your own SQL began: look before you retry."
         : "";
   }

@@ -4,7 +4,8 @@ import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.dialect.LogPosition;
-import dev.sluice.internal.jdbc.GuardedConnection;
+import dev.sluice.internal.lease.ConnectionHandle;
+import dev.sluice.internal.lease.ConnectionHandle.Opener;
 import dev.sluice.internal.lease.ConnectionSource;
 import dev.sluice.internal.lease.Purpose;
 import dev.sluice.internal.replicas.ReplicaRead;
@@ -21,10 +22,14 @@ final class ReplicaOrigin extends Origin.Pooled {
   }
 
   @Override
-  GuardedConnection open(
-      @Nullable Credentials login, Purpose purpose, Bounds bounds, Deadline deadline)
+  <H extends ConnectionHandle> H open(
+      @Nullable Credentials login,
+      Opener<H> opener,
+      Purpose purpose,
+      Bounds bounds,
+      Deadline deadline)
       throws SQLException {
-    return new ReplicaRead(source(), token, login, purpose, bounds, deadline)
-        .open(() -> super.open(login, purpose, bounds, deadline));
+    return new ReplicaRead<>(source(), token, login, opener, purpose, bounds, deadline)
+        .open(() -> super.open(login, opener, purpose, bounds, deadline));
   }
 }

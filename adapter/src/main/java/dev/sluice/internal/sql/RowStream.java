@@ -4,9 +4,8 @@ import dev.sluice.RowMapper;
 import dev.sluice.Rows;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.MemoryLimits;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.jdbc.GuardedResultSet;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.ResultHandle;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.lease.Streaming;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.values.Mappers;
@@ -31,8 +30,8 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   }
 
   private final Call call;
-  private final GuardedConnection connection;
-  private final GuardedResultSet rows;
+  private final ApiHandle connection;
+  private final ResultHandle rows;
 
   /** For use under the lease's lock, which whoever drains or ends these rows has. */
   private final Streaming streaming;
@@ -56,8 +55,8 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
 
   private RowStream(
       Call call,
-      Session session,
-      GuardedResultSet rows,
+      StatementRunner runner,
+      ResultHandle rows,
       Deadline deadline,
       SqlTraits sql,
       @Nullable FetchPace pace)
@@ -65,7 +64,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     super(call.connection(), rows, deadline);
     this.call = call;
     connection = call.connection();
-    streaming = session.streaming();
+    streaming = runner.streaming();
     this.rows = rows;
     this.sql = sql;
     this.pace = pace;
@@ -73,28 +72,28 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
 
   /** Runs the query. The rows end with its scope, and {@link #advance()} has {@code deadline}. */
   static RowStream open(Call call, Deadline deadline) throws SQLException {
-    return call.connection().locked(call.deadline(), session -> open(call, session, deadline));
+    return call.connection().locked(call.deadline(), runner -> open(call, runner, deadline));
   }
 
-  private static RowStream open(Call call, Session session, Deadline deadline) throws SQLException {
+  private static RowStream open(Call call, StatementRunner runner, Deadline deadline)
+      throws SQLException {
     SqlTraits sql = call.traits();
     // A write that commits as it runs must not have a failure wait at the end of unread rows.
     FetchPace pace = call.results().streams(sql) ? new FetchPace(call) : null;
     try {
-      session.streaming().prepare(sql, call.deadline());
+      runner.streaming().prepare(sql, call.deadline());
       ResultSet result =
           call.run(
               driver ->
                   pace == null
                       ? call.query(driver)
                       : call.results().stream(() -> call.query(driver)));
-      RowStream rows =
-          new RowStream(call, session, call.statement().adopt(result), deadline, sql, pace);
-      session.streaming().opened(rows);
+      RowStream rows = new RowStream(call, runner, call.adopt(result), deadline, sql, pace);
+      runner.streaming().opened(rows);
       call.connection().onRelease(rows::finish);
       return rows;
     } catch (SQLException | RuntimeException | Error e) {
-      session.streaming().failedToOpen(call.connection().bounds());
+      runner.streaming().failedToOpen(call.connection().bounds());
       throw e;
     }
   }

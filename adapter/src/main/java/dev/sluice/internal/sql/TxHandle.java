@@ -1,12 +1,11 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.Bounds;
-import dev.sluice.internal.jdbc.GuardedConnection;
 import java.sql.SQLException;
 
 /** A transaction: a scope that owns its session's local transaction. */
 final class TxHandle extends AbstractTx {
-  TxHandle(GuardedConnection scope, Bounds bounds) {
+  TxHandle(ApiHandle scope, Bounds bounds) {
     super(scope, bounds, new Shared());
   }
 
@@ -25,7 +24,7 @@ final class TxHandle extends AbstractTx {
       if (shared.endedByCaller) {
         scope().checkOpen();
       }
-      try (GuardedConnection scope = scope()) {
+      try (ApiHandle scope = scope()) {
         scope.commitAndEnd(start());
         shared.endedByCaller = true;
       }

@@ -1,7 +1,7 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.JdbcCall;
-import dev.sluice.internal.lease.Session;
+import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Trait;
@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,25 +21,28 @@ final class Updates {
 
   /** Returns the rows that all of its parts affected. */
   static long run(Call call) throws SQLException {
-    SqlTraits text = call.statement().text();
+    SqlTraits text = call.text();
+    if (!text.has(Trait.SEVERAL) && !text.has(Trait.MANY_ROWS)) {
+      return (Long) Objects.requireNonNull(call.run(null, true, true));
+    }
     return text.has(Trait.SEVERAL)
             && text.kind() == SqlTraits.Kind.WRITE
             && !call.results().commitsSeveralAsOne()
-        ? call.connection().locked(call.deadline(), session -> runAsOne(call, session))
+        ? call.connection().locked(call.deadline(), runner -> runAsOne(call, runner))
         : runAsItIs(call);
   }
 
   /** A failure among several writes leaves none of them stored. */
-  private static long runAsOne(Call call, Session session) throws SQLException {
-    session.checkContext(SqlTraits.WRITE, call.deadline());
-    session.streaming().drain(call.deadline());
-    return session.inHiddenTransaction(
+  private static long runAsOne(Call call, StatementRunner runner) throws SQLException {
+    runner.checkContext(SqlTraits.WRITE, call.deadline());
+    runner.drainRows(call.deadline());
+    return runner.inHiddenTransaction(
         call.deadline(),
         () -> {
           try {
             return call.results().countsOnlyTheFirst() ? runEach(call) : runAsItIs(call);
           } catch (SQLException e) {
-            session.transaction().doom(e);
+            call.connection().setRollbackOnly(e);
             throw e;
           }
         });
@@ -63,8 +67,7 @@ final class Updates {
   }
 
   private static long runAsItIs(Call call) throws SQLException {
-    SqlTraits text = call.statement().text();
-    SqlTraits sql = text.kind().isRead() ? call.traits() : text;
+    SqlTraits sql = call.traits();
     if (!sql.has(Trait.MANY_ROWS) || !(call.results().streams(sql) || sql.has(Trait.RETURNING))) {
       return call.run(driver -> count(call, driver, driver.execute(), null));
     }
@@ -84,18 +87,18 @@ final class Updates {
         ? call.connection()
             .locked(
                 call.deadline(),
-                session -> {
-                  session.checkContext(sql, call.deadline());
-                  session.streaming().drain(call.deadline());
-                  return session.inHiddenTransaction(call.deadline(), streamed);
+                runner -> {
+                  runner.checkContext(sql, call.deadline());
+                  runner.drainRows(call.deadline());
+                  return runner.inHiddenTransaction(call.deadline(), streamed);
                 })
         : streamed.call();
   }
 
-  private static long count(
+  static long count(
       Call call, PreparedStatement driver, boolean firstIsRows, @Nullable FetchPace pace)
       throws SQLException {
-    SqlTraits sql = call.statement().text();
+    SqlTraits sql = call.text();
     boolean mayHaveMore = call.results().mayHaveMoreResults(sql);
     long total = 0;
     for (boolean isRows = firstIsRows; ; isRows = driver.getMoreResults()) {

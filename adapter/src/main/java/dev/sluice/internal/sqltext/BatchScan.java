@@ -1,10 +1,9 @@
 package dev.sluice.internal.sqltext;
 
-import static dev.sluice.internal.sqltext.NameFinder.words;
+import static dev.sluice.internal.sqltext.SqlWords.words;
 
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 
 /**
@@ -80,7 +79,7 @@ final class BatchScan {
     if (kind == Kind.WRITE && statements == 1 && !traits.contains(Trait.RETURNING)) {
       traits.remove(Trait.MANY_ROWS);
     }
-    return new SqlTraits(kind, residue, traits, List.of(), 1);
+    return new SqlTraits(kind, residue, traits, Set.of(), 1);
   }
 
   private void read(String previous, String word, String next) {
@@ -202,7 +201,6 @@ final class BatchScan {
   private void defines() {
     begins(Kind.DDL);
     traits.add(Trait.CHANGES_SCHEMA);
-    traits.add(Trait.RUNS_USER_CODE);
   }
 
   private void runsProcedure() {

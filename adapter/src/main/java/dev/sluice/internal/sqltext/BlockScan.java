@@ -1,10 +1,9 @@
 package dev.sluice.internal.sqltext;
 
-import static dev.sluice.internal.sqltext.NameFinder.words;
+import static dev.sluice.internal.sqltext.SqlWords.words;
 
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
 
 /** Tells the {@link SqlTraits} of a PL/SQL block. */
@@ -34,7 +33,7 @@ final class BlockScan {
       word = next;
     }
     Kind kind = ends && !isAutonomous ? Kind.END_TRANSACTION : Kind.CALL;
-    return new SqlTraits(kind, Residue.OPAQUE, traits, List.of(), 1);
+    return new SqlTraits(kind, Residue.OPAQUE, traits, Set.of(), 1);
   }
 
   private static boolean isToSavepoint(String afterRollback, SqlWords words) {

@@ -5,7 +5,7 @@ import java.util.Set;
 /** The parts of an insert that its key depends on. */
 public final class InsertText {
   private static final Set<String> BEFORE_THE_TABLE =
-      NameFinder.words("insert replace into ignore low_priority high_priority delayed");
+      SqlWords.words("insert replace into ignore low_priority high_priority delayed");
 
   private InsertText() {}
 

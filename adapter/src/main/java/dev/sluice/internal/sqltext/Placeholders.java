@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The places for arguments in a piece of SQL, found in one pass over its words. Immutable. */
 public final class Placeholders {
-  private static final Set<String> BEGIN_A_QUERY = NameFinder.words("select values table with");
+  private static final Set<String> BEGIN_A_QUERY = SqlWords.words("select values table with");
 
   /** After any other word, a parenthesis holds a function's arguments and not a row of values. */
   private static final Set<String> BEFORE_A_ROW =
-      NameFinder.words("where and or xor not on when then else having select by case row distinct");
+      SqlWords.words("where and or xor not on when then else having select by case row distinct");
 
   /** The cache starts afresh once it has taken so many characters of SQL. */
   private static final int MOST_CACHED = 1 << 20;

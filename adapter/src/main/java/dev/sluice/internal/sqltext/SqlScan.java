@@ -1,11 +1,12 @@
 package dev.sluice.internal.sqltext;
 
-import static dev.sluice.internal.sqltext.NameFinder.words;
+import static dev.sluice.internal.sqltext.SqlWords.words;
 
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,21 +30,28 @@ public final class SqlScan {
       Pattern.compile(
           "(start|xa) |begin ($|(tran(saction)?|distributed|work|isolation|read|(not )?deferrable|deferred|immediate|exclusive) )");
 
-  /** Common functions that store nothing, for a database whose catalog Sluice cannot read. */
-  private static final Set<String> HARMLESS =
-      words(
-          """
-          convert count sum min max avg ifnull greatest least abs round mod floor lower upper \
-          length trim concat substring replace repeat extract date_trunc now rank row_number char varchar \
-          decimal numeric generate_series system_range unnest sleep pg_sleep\
-          """);
+  private static final Set<String> BEFORE_DEFINED_NAME =
+      words("table view function type domain sequence synonym exists only to . ,");
+
+  /** A name after one of these is followed by its columns or its size, and is no call. */
+  private static final Set<String> BEFORE_NO_CALL =
+      words("as with recursive : into insert replace table ignore");
+
+  private static final Set<String> END_OF_TABLES = words("where group order having limit");
+
+  /** A query made only of these, of literals and of numbers reaches nothing in the catalog. */
+  private static final Set<String> INERT = words("' ? , . ( )");
+
+  private static final Pattern RUNS_ALONE =
+      Pattern.compile(
+          "(vacuum|reindex|cluster|discard|alter system|\\w+ (database|tablespace|subscription)"
+              + "|(commit|rollback) prepared|.* concurrently) ");
 
   private static final int HEADING = 12;
   private static final int COLUMNS_IN_A_WILDCARD = 8;
 
   private final SqlWords words;
   private final Syntax syntax;
-  private final NameFinder names;
 
   // Of the statement being read.
   private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
@@ -51,12 +59,16 @@ public final class SqlScan {
   private Kind kind = Kind.READ;
   private Residue residue = Residue.NONE;
   private int width = 1;
+  private final Set<String> names = new HashSet<>();
+  private int depth;
+  private boolean isInert = true;
   private boolean inSelectList;
+  private boolean amongTables;
+  private boolean releasesLock;
 
   private SqlScan(SqlWords words, Syntax syntax) {
     this.words = words;
     this.syntax = syntax;
-    names = new NameFinder(words, syntax);
   }
 
   public static SqlTraits of(String sql, Syntax syntax) {
@@ -73,26 +85,26 @@ public final class SqlScan {
     return all.isEmpty() ? SqlTraits.READ : SqlTraits.ofAll(all);
   }
 
-  private SqlTraits statement(String firstWord) {
-    String verb = firstWord;
-    while (verb.equals("set")
-        && syntax.has(Rule.MYSQL_COMMENTS)
-        && words.peek().equals("statement")) {
+  private SqlTraits statement(String first) {
+    String verb = first;
+    String word = words.next();
+    while (verb.equals("set") && word.equals("statement") && syntax.has(Rule.MYSQL_COMMENTS)) {
       // Its settings last only for the statement that follows them.
-      while (!verb.isEmpty() && !verb.equals("for")) {
-        verb = words.next();
+      while (!word.isEmpty() && !word.equals("for")) {
+        word = words.next();
       }
       verb = words.next();
+      word = words.next();
     }
-    names.read("", verb);
     heading.append(verb).append(' ');
-    String word = words.next();
     if (syntax.has(Rule.ONE_STATEMENT) && BlockScan.FIRST_WORDS.contains(verb)) {
       return BlockScan.of(words, word);
     }
     readVerb(verb, word);
     boolean mayBeRoutine = verb.equals("create") || verb.equals("alter");
     String previous = verb;
+    String beforePrevious = "";
+    boolean previousIsName = false;
     for (int count = 1; !endsStatement(word); count++) {
       if (!kind.isOrdinary() && (count < HEADING || word.equals("transactional"))) {
         heading.append(word).append(' ');
@@ -102,15 +114,32 @@ public final class SqlScan {
         break;
       }
       mayBeRoutine &= !OTHER_OBJECTS.contains(word);
-      if (names.read(previous, word)) {
-        readCall(previous.startsWith("\"") ? previous.substring(1) : previous);
+      if (word.equals("(") && previousIsName && !BEFORE_NO_CALL.contains(beforePrevious)) {
+        readCall(previous);
       }
+      previousIsName = words.isName();
+      readName(previous, word);
       readWord(verb, previous, word);
+      // A schema's name and its dot say nothing of what the next name is.
+      beforePrevious = word.equals(".") || previous.equals(".") ? beforePrevious : previous;
       previous = word;
       word = words.next();
     }
-    names.read(previous, ";");
     return finish();
+  }
+
+  /** Any name may be a table's or a function's, so none is left out for where it stands. */
+  private void readName(String previous, String word) {
+    // On MySQL, a built-in function always wins over a stored one of the same name.
+    isInert &=
+        INERT.contains(word)
+            || Character.isDigit(word.charAt(0))
+            || (syntax.has(Rule.MYSQL_COMMENTS) && word.matches("sleep|connection_id"));
+    if (words.isName()
+        && (kind != Kind.DDL || (depth == 0 && BEFORE_DEFINED_NAME.contains(previous)))) {
+      names.add(words.name());
+    }
+    amongTables &= depth > 0 || !END_OF_TABLES.contains(word);
   }
 
   private boolean endsStatement(String word) {
@@ -118,16 +147,24 @@ public final class SqlScan {
   }
 
   private SqlTraits finish() {
-    add(Trait.JOINS, names.joins());
     add(Trait.WRITES, kind == Kind.WRITE);
     if (kind.isRead() && syntax.has(Rule.FUNCTIONS_ONLY_READ)) {
       traits.remove(Trait.CALLS_WRITER);
+    }
+    if (releasesLock) {
+      traits.remove(Trait.HOLDS_SESSION);
     }
     if (kind.isOrdinary()) {
       if (kind == Kind.WRITE && !traits.contains(Trait.RETURNING)) {
         traits.remove(Trait.MANY_ROWS);
       }
-      return new SqlTraits(kind, residue, traits, names.names(), width);
+      if (isInert) {
+        names.clear();
+      } else if (names.isEmpty()) {
+        // An operator may be the user's own, which any look in the catalog reports.
+        names.add("select");
+      }
+      return new SqlTraits(kind, residue, traits, Set.copyOf(names), width);
     }
     if (OPENS_TRANSACTION.matcher(heading).lookingAt()) {
       traits.add(Trait.OPENS_TRANSACTION);
@@ -135,22 +172,25 @@ public final class SqlScan {
       leaves(Residue.OBJECTS);
     }
     add(Trait.COMMITS, syntax.commits().matcher(heading).lookingAt());
-    // What it names need not be looked up: it leaves whatever its kind can leave.
-    return new SqlTraits(kind, residue, traits, List.of(), width);
+    add(Trait.RUNS_ALONE, RUNS_ALONE.matcher(heading).lookingAt());
+    return new SqlTraits(kind, residue, traits, Set.copyOf(names), width);
   }
 
   /** Passes over a routine's definition, whose own statements do not run now. */
   private void skipRoutine() {
-    int depth = 0;
+    int blocks = 0;
     String previous = "";
     for (String word = words.next(); !word.isEmpty(); previous = word, word = words.next()) {
+      if ((previous.isEmpty() || previous.equals(".")) && words.isName()) {
+        names.add(words.name());
+      }
       if (previous.equals("end") && LOOPS.contains(word)) {
-        depth++;
+        blocks++;
       } else if (word.equals("begin") || (word.equals("case") && !previous.equals("end"))) {
-        depth++;
+        blocks++;
       } else if (word.equals("end")) {
-        depth--;
-      } else if (word.equals(";") && depth <= 0 && syntax.has(Rule.ROUTINES_END)) {
+        blocks--;
+      } else if (word.equals(";") && blocks <= 0 && syntax.has(Rule.ROUTINES_END)) {
         return;
       }
     }
@@ -168,15 +208,20 @@ public final class SqlScan {
         add(Trait.INSERTS, !verb.equals("update") && !verb.equals("delete"));
         add(Trait.UPSERTS, verb.equals("merge") || verb.equals("upsert"));
       }
-      case "call" -> runsProcedure(Kind.CALL);
+      case "call" -> {
+        // On HSQLDB and H2, this is how a sequence or the last key is read.
+        String third = words.peek();
+        if (!(second.matches("next|current") && third.equals("value"))
+            && !(second.equals("identity") && third.equals("(") && words.hasNoArguments())) {
+          runsProcedure(Kind.CALL);
+        }
+      }
       case "create", "alter", "drop", "rename" -> {
         is(Kind.DDL, second.equals("session") ? Residue.SETTINGS : Residue.NONE);
         traits.add(Trait.CHANGES_SCHEMA);
-        traits.add(Trait.RUNS_USER_CODE);
       }
       case "truncate", "comment", "grant", "revoke" -> {
         kind = Kind.DDL;
-        traits.add(Trait.RUNS_USER_CODE);
         add(Trait.TRUNCATES, verb.equals("truncate"));
       }
       case "savepoint", "release", "notify", "close", "checkpoint" -> {
@@ -186,13 +231,28 @@ public final class SqlScan {
             Trait.MAY_OPEN_TRANSACTION,
             verb.equals("savepoint") && syntax.has(Rule.SAVEPOINT_BEGINS));
       }
-      case "fetch", "move", "analyze", "vacuum", "refresh", "copy" -> {
-        kind = Kind.OTHER;
-        traits.add(Trait.RUNS_USER_CODE);
+      case "fetch", "move", "analyze", "vacuum", "refresh", "copy" -> kind = Kind.OTHER;
+      case "commit", "rollback", "abort" -> {
+        kind = Kind.END_TRANSACTION;
+        add(Trait.ROLLS_BACK, !verb.equals("commit"));
       }
-      case "commit", "rollback", "abort" -> kind = Kind.END_TRANSACTION;
       case "end" -> kind = syntax.has(Rule.END_COMMITS) ? Kind.END_TRANSACTION : Kind.OTHER;
-      case "lock" -> is(Kind.OTHER, isLocal ? Residue.NONE : Residue.OBJECTS);
+      case "lock" -> {
+        is(Kind.OTHER, isLocal ? Residue.NONE : Residue.OBJECTS);
+        add(Trait.HOLDS_SESSION, syntax.has(Rule.MYSQL_COMMENTS));
+      }
+      case "listen" -> {
+        is(Kind.OTHER, Residue.SETTINGS);
+        traits.add(Trait.HOLDS_SESSION);
+      }
+      case "declare" -> {
+        // On PostgreSQL it opens a cursor, which ends with its transaction unless it says HOLD.
+        if (syntax.has(Rule.OWN_OPERATORS)) {
+          kind = Kind.OTHER;
+        } else {
+          runsProcedure(Kind.OTHER);
+        }
+      }
       case "set" ->
           is(
               Kind.OTHER,
@@ -204,8 +264,7 @@ public final class SqlScan {
               });
       case "prepare" ->
           is(second.equals("transaction") ? Kind.END_TRANSACTION : Kind.OTHER, Residue.SETTINGS);
-      case "reset", "use", "listen", "pragma", "attach", "discard" ->
-          is(Kind.OTHER, Residue.SETTINGS);
+      case "reset", "use", "pragma", "attach", "discard" -> is(Kind.OTHER, Residue.SETTINGS);
       default -> runsProcedure(Kind.OTHER);
     }
   }
@@ -218,17 +277,27 @@ public final class SqlScan {
           widen(COLUMNS_IN_A_WILDCARD - 1);
         }
       }
-      case "," -> widen(1);
-      case "values" -> add(Trait.LISTS_VALUES, !names.isInParentheses());
+      case "," -> {
+        widen(1);
+        add(Trait.JOINS, amongTables && depth == 0);
+      }
+      case ")" -> depth = Math.max(0, depth - 1);
+      case "join" -> traits.add(Trait.JOINS);
+      case "hold" ->
+          leaves(
+              verb.equals("declare") && previous.equals("with") ? Residue.OBJECTS : Residue.NONE);
+      case "values" -> add(Trait.LISTS_VALUES, depth == 0);
       case "." -> {
         // SQLite also takes a literal for a name.
         if (kind == Kind.DDL && syntax.has(Rule.TEMP_SCHEMA) && previous.matches("(?i)\"?temp|'")) {
           leaves(Residue.OBJECTS);
         }
       }
-      case "select" -> inSelectList |= !names.isInParentheses() && width == 1;
+      case "select" -> inSelectList |= depth == 0 && width == 1;
       case "from" -> {
-        inSelectList &= names.isInParentheses();
+        inSelectList &= depth > 0;
+        amongTables = true;
+        add(Trait.JOINS, traits.contains(Trait.MANY_ROWS));
         traits.add(Trait.MANY_ROWS);
       }
       case "returning" -> {
@@ -257,13 +326,17 @@ public final class SqlScan {
       case "pg_temp", "\"pg_temp", "pg_settings" ->
           leaves(kind.isRead() ? Residue.NONE : Residue.OBJECTS);
       case "(" -> {
+        depth++;
         if (previous.equals("set") && syntax.has(Rule.SET_FUNCTION) && kind != Kind.WRITE) {
           leaves(Residue.OBJECTS);
         }
       }
-      case "nextval", "setval" -> traits.add(Trait.MAKES_KEY);
+      case "sql_calc_found_rows" -> leaves(Residue.INDIRECT);
+      case "nextval", "setval" -> makesKey();
       case "value" -> {
-        add(Trait.MAKES_KEY, previous.equals("next"));
+        if (previous.equals("next")) {
+          makesKey();
+        }
         add(Trait.ASKS_FOR_KEY, previous.equals("current") || previous.equals("previous"));
       }
       case "lastval", "currval", "last_insert_id", "last_insert_rowid", "identity_val_local" ->
@@ -282,33 +355,34 @@ public final class SqlScan {
     }
   }
 
-  private void readCall(String function) {
-    add(Trait.CALLS_WRITER, !HARMLESS.contains(function));
-    if (function.equals("set_config") ? !words.lastArgumentIs("true") : leavesState(function)) {
+  private void readCall(String word) {
+    if (BuiltInFunctions.isKeyword(word)) {
+      return;
+    }
+    String function = word.startsWith("\"") ? word.substring(1) : word;
+    if (BuiltInFunctions.keepsNoState(function)) {
+      return;
+    }
+    traits.add(Trait.CALLS_WRITER);
+    leaves(Residue.FUNCTION);
+    releasesLock |= BuiltInFunctions.releasesSessionLock(function);
+    if (BuiltInFunctions.takesSessionLock(function)) {
+      traits.add(Trait.HOLDS_SESSION);
+      leaves(Residue.OBJECTS);
+    } else if (function.equals("set_config") && !words.lastArgumentIs("true")) {
       leaves(Residue.OBJECTS);
     } else if (function.equals("last_insert_id") && !words.lastArgumentIs("(")) {
-      traits.add(Trait.MAKES_KEY);
+      makesKey();
     }
   }
 
-  /** Returns whether a built-in function leaves something in the session. */
-  public static boolean leavesState(String function) {
-    return switch (function) {
-      case "set_config",
-          "setseed",
-          "dblink_connect",
-          "get_lock",
-          "pg_advisory_lock",
-          "pg_advisory_lock_shared",
-          "pg_try_advisory_lock",
-          "pg_try_advisory_lock_shared" ->
-          true;
-      default -> false;
-    };
+  private void makesKey() {
+    traits.add(Trait.MAKES_KEY);
+    leaves(Residue.INDIRECT);
   }
 
   private void widen(int columns) {
-    width += inSelectList && !names.isInParentheses() ? columns : 0;
+    width += inSelectList && depth == 0 ? columns : 0;
   }
 
   private void add(Trait trait, boolean holds) {

@@ -1,31 +1,27 @@
 package dev.sluice.internal.sqltext;
 
 import java.util.EnumSet;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a piece of SQL may do. Its words tell some of that, and the database's catalog the rest.
- *
- * @param traits never changed
- * @param names in the order in which the SQL has them, each once
- * @param width about how many columns its result has
+ * What a piece of SQL may do, as far as its words show. Words cannot tell a table from a view that
+ * writes, so a query is {@linkplain #onOrdinaryTables given the catalog's answer} before it runs.
  */
-public record SqlTraits(
-    Kind kind, Residue residue, Set<Trait> traits, List<SqlName> names, int width) {
-
+public final class SqlTraits {
   /** For a driver call that reads, such as one for metadata or the next rows. */
-  public static final SqlTraits READ = plain(Kind.READ);
+  public static final SqlTraits READ = of(Kind.READ);
 
   /** For a driver call that writes, such as {@code updateRow}. */
-  public static final SqlTraits WRITE = plain(Kind.WRITE);
+  public static final SqlTraits WRITE = of(Kind.WRITE);
 
   /** For a rollback to a savepoint. */
-  public static final SqlTraits ROLLBACK_TO = plain(Kind.ROLLBACK_TO);
+  public static final SqlTraits ROLLBACK_TO = of(Kind.ROLLBACK_TO);
 
   /** For the release of one. */
-  public static final SqlTraits RELEASE = READ.with(Set.of(Trait.RELEASES_SAVEPOINT));
+  public static final SqlTraits RELEASE = READ.with(Trait.RELEASES_SAVEPOINT);
 
   /** The kinds of statement. Of several in one text, the one listed last here counts. */
   public enum Kind {
@@ -49,8 +45,50 @@ public record SqlTraits(
     }
   }
 
-  private static SqlTraits plain(Kind kind) {
-    return new SqlTraits(kind, Residue.NONE, EnumSet.noneOf(Trait.class), List.of(), 1);
+  private final Kind kind;
+  private final Residue residue;
+  private final Set<Trait> traits;
+  private final Set<String> names;
+  private final int width;
+
+  // Unsynchronised caches: a race only repeats the work.
+  private @Nullable SqlTraits ordinary;
+  private @Nullable SqlTraits unverified;
+
+  /** The list of ordinary tables that was last found to have all of its names. */
+  public @Nullable Object listedIn;
+
+  SqlTraits(Kind kind, Residue residue, Set<Trait> traits, Set<String> names, int width) {
+    this.kind = kind;
+    this.residue = residue;
+    this.traits = traits;
+    this.names = names;
+    this.width = width;
+  }
+
+  private static SqlTraits of(Kind kind) {
+    return new SqlTraits(kind, Residue.NONE, EnumSet.noneOf(Trait.class), Set.of(), 1);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public Residue residue() {
+    return residue;
+  }
+
+  /**
+   * Returns every word of a query or write that could name a table, function or type. Of DDL it
+   * returns the names of what that defines.
+   */
+  public Set<String> names() {
+    return names;
+  }
+
+  /** Returns about how many columns its result has. */
+  public int width() {
+    return width;
   }
 
   public boolean has(Trait trait) {
@@ -62,28 +100,33 @@ public record SqlTraits(
     return kind == Kind.WRITE || has(Trait.WRITES);
   }
 
-  /** Returns whether it stores nothing, unlike even {@code select transfer(?, ?)}. */
+  /** Returns whether it is known to store nothing, unlike even {@code select transfer(?, ?)}. */
   public boolean onlyReads() {
-    return claimsToRead() && !has(Trait.RUNS_USER_CODE);
+    return claimsToRead() && !has(Trait.UNVERIFIED);
   }
 
-  /** Returns whether it stores nothing, if the functions that it reaches are as declared. */
+  /** Returns whether it stores nothing, unless one of its tables is a view that does. */
   public boolean claimsToRead() {
     return kind.isRead() && !has(Trait.CALLS_WRITER);
   }
 
-  /** Returns these traits and {@code more}. */
-  public SqlTraits with(Set<Trait> more) {
-    Set<Trait> all = EnumSet.copyOf(traits);
-    all.addAll(more);
-    Residue left = all.contains(Trait.LEAVES_STATE) ? residue.max(Residue.OPAQUE) : residue;
-    return new SqlTraits(kind, left, all, names, width);
+  /** Returns the traits of a query whose names are, or may not be, all ordinary in the catalog. */
+  public SqlTraits onOrdinaryTables(boolean areOrdinary) {
+    if (!areOrdinary) {
+      unverified = unverified != null ? unverified : with(Trait.UNVERIFIED);
+      return unverified;
+    } else if (ordinary == null) {
+      Set<Trait> rest = EnumSet.copyOf(traits);
+      rest.remove(Trait.CALLS_WRITER);
+      ordinary = new SqlTraits(kind, residue, rest, names, width);
+    }
+    return ordinary;
   }
 
-  public SqlTraits without(Trait trait) {
-    Set<Trait> rest = EnumSet.copyOf(traits);
-    rest.remove(trait);
-    return new SqlTraits(kind, residue, rest, names, width);
+  public SqlTraits with(Trait trait) {
+    Set<Trait> all = EnumSet.copyOf(traits);
+    all.add(trait);
+    return new SqlTraits(kind, residue, all, names, width);
   }
 
   /** Returns the traits of the statements run together, in that order. */
@@ -94,7 +137,7 @@ public record SqlTraits(
     Kind kind = Kind.READ;
     Residue residue = Residue.NONE;
     Set<Trait> traits = EnumSet.of(Trait.SEVERAL);
-    Set<SqlName> names = new LinkedHashSet<>();
+    Set<String> names = new HashSet<>();
     int width = 1;
     boolean wrote = false;
     for (SqlTraits next : statements) {
@@ -108,6 +151,6 @@ public record SqlTraits(
       names.addAll(next.names);
       width = Math.max(width, next.width);
     }
-    return new SqlTraits(kind, residue, traits, List.copyOf(names), width);
+    return new SqlTraits(kind, residue, traits, names, width);
   }
 }

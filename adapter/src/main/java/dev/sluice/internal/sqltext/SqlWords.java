@@ -2,6 +2,7 @@ package dev.sluice.internal.sqltext;
 
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import java.util.Locale;
+import java.util.Set;
 
 /** Splits SQL into lower-case words and marks, passing over comments and literals. */
 final class SqlWords {
@@ -23,6 +24,11 @@ final class SqlWords {
     this.sql = sql;
     this.syntax = syntax;
     mySqlComments = syntax.has(Rule.MYSQL_COMMENTS);
+  }
+
+  /** Returns the set of the words in a text that has one space between them. */
+  static Set<String> words(String spaced) {
+    return Set.of(spaced.split(" "));
   }
 
   /** Returns the next word or mark, or the empty string at the end. */
@@ -118,6 +124,12 @@ final class SqlWords {
       last = next;
     }
     return false;
+  }
+
+  /** Returns whether the last word is followed by an empty pair of parentheses, and no more. */
+  boolean hasNoArguments() {
+    SqlWords ahead = ahead();
+    return ahead.next().equals("(") && ahead.next().equals(")") && ahead.next().isEmpty();
   }
 
   private boolean isLineComment(char c) {

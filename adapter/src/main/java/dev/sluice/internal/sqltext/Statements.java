@@ -1,8 +1,11 @@
 package dev.sluice.internal.sqltext;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Splits a text of plain queries and writes at its semicolons. */
 public final class Statements {
@@ -10,7 +13,7 @@ public final class Statements {
   public record Part(String sql, int marks) {}
 
   private static final Set<String> MAY_GIVE_ROWS =
-      NameFinder.words(
+      SqlWords.words(
           "select with values table show explain describe desc call exec execute fetch pragma");
 
   private Statements() {}
@@ -28,6 +31,16 @@ public final class Statements {
     return traits.kind() == SqlTraits.Kind.WRITE
         ? traits.has(Trait.RETURNING)
         : MAY_GIVE_ROWS.contains(Redaction.verbOf(statement, syntax));
+  }
+
+  /** Returns the names of the user variables that MySQL text mentions. */
+  public static Set<String> userVariables(String sql) {
+    Set<String> names = new LinkedHashSet<>();
+    Matcher variable = Pattern.compile("(?<![@\\w])@(?:([\\w.$]+)|([`'\"])(.+?)\\2)").matcher(sql);
+    while (variable.find()) {
+      names.add(variable.group(1) != null ? variable.group(1) : variable.group(3));
+    }
+    return names;
   }
 
   public static List<Part> split(String sql, Syntax syntax) {

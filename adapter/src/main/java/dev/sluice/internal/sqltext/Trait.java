@@ -6,6 +6,8 @@ public enum Trait {
   WILDCARD,
   /** It is more than one statement. */
   SEVERAL,
+  /** Its statements are a JDBC batch, and so go to the driver one by one. */
+  BATCH,
   /** Its rows may be many. */
   MANY_ROWS,
   /** It reads more than one table, or one more than once. */
@@ -41,18 +43,19 @@ public enum Trait {
   /** It makes the transaction or session read-only. */
   ASKS_READ_ONLY,
   SETS_TIME_ZONE,
-  /** It calls a function that is not known, or at least declared, to only read. */
+  /** It calls a function that is not known to only read. */
   CALLS_WRITER,
-  /** It reaches code that is not the database's own, whatever that is declared to do. */
-  RUNS_USER_CODE,
-  /** It reaches something that can leave state in the session. */
-  LEAVES_STATE,
-  /** It changes what the session remembers as its last key. */
+  /** It is a query whose names the catalog has not shown to be ordinary tables and functions. */
+  UNVERIFIED,
+  /** It takes a sequence's next value, which the session remembers. */
   MAKES_KEY,
-  /** Its words ask for that. */
+  /** It asks for the session's last key, or for a sequence's current value. */
   ASKS_FOR_KEY,
-  /** Code that it reaches may ask for that. */
-  MAY_ASK_FOR_KEY,
-  /** It names something that has not been looked up yet. */
-  UNKNOWN
+  
+  /** It takes a lock, or starts to listen, for as long as the session lasts. */
+  HOLDS_SESSION,
+  /** It cannot run inside a transaction, as PostgreSQL's VACUUM cannot. */
+  RUNS_ALONE,
+  /** It is SQL's ROLLBACK. */
+  ROLLS_BACK
 }

@@ -61,6 +61,7 @@ class OperatorIT extends OnPayaraServer {
 
     jmx.invoke("drain");
     eventually().until(() -> jmx.read("State").equals("drained") && database.sessions().isEmpty());
+    long borrows = jmx.count("BorrowCount");
     set(POOL, "property.url", next.url());
     eventually()
         .during(Duration.ofMillis(500))
@@ -68,7 +69,7 @@ class OperatorIT extends OnPayaraServer {
             () -> {
               assertThat(jmx.beans()).containsExactly(BEAN);
               assertThat(jmx.read("State")).isEqualTo("drained");
-              assertThat(jmx.count("BorrowCount")).isZero();
+              assertThat(jmx.count("BorrowCount")).isEqualTo(borrows);
               assertThat(jmx.count("Waiting")).isEqualTo(Load.CALLERS);
               assertThat(next.sessions()).isEmpty();
             });

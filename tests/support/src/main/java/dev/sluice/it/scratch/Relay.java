@@ -33,6 +33,13 @@ public final class Relay implements AutoCloseable {
   private boolean refuses;
   private @Nullable Trap trap;
   private long roundTrips;
+
+  /**
+   * The length of the longest chain of round trips in which each began after the last had ended.
+   */
+  private long inTurn;
+
+  private long lastTrafficAt = System.nanoTime();
   private volatile long lagNanos;
 
   private enum Fault {
@@ -145,6 +152,17 @@ public final class Relay implements AutoCloseable {
     return roundTrips;
   }
 
+  /** Counts as {@link #roundTrips} does, but round trips that overlap count as one. */
+  public synchronized long roundTripsInTurn() {
+    return inTurn;
+  }
+
+  /** Returns whether every request has been answered, and nothing has been sent for so long. */
+  public synchronized boolean isQuietFor(Duration time) {
+    return routes.stream().noneMatch(route -> route.asked)
+        && System.nanoTime() - lastTrafficAt >= time.toNanos();
+  }
+
   @Override
   public void close() throws IOException {
     listener.close();
@@ -188,6 +206,9 @@ public final class Relay implements AutoCloseable {
     private boolean asked;
     private boolean losesReply;
 
+    /** What {@link #inTurn} was when the open request came. */
+    private long askedAt;
+
     Route(Socket driver) {
       this.driver = driver;
     }
@@ -226,7 +247,9 @@ public final class Relay implements AutoCloseable {
 
     private boolean passesRequest(byte[] bytes, int length) {
       synchronized (Relay.this) {
+        askedAt = asked ? askedAt : inTurn;
         asked = true;
+        lastTrafficAt = System.nanoTime();
         if (trap == null
             || length == GOODBYE_BYTES
             || !new String(bytes, 0, length, ISO_8859_1)
@@ -245,8 +268,10 @@ public final class Relay implements AutoCloseable {
       synchronized (Relay.this) {
         if (asked) {
           roundTrips++;
+          inTurn = Math.max(inTurn, askedAt + 1);
           asked = false;
         }
+        lastTrafficAt = System.nanoTime();
         return !losesReply;
       }
     }

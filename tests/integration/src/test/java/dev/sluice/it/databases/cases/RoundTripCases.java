@@ -1,5 +1,6 @@
 package dev.sluice.it.databases.cases;
 
+import static dev.sluice.it.databases.rig.Engine.MARIADB;
 import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,7 +28,8 @@ public class RoundTripCases {
   }
 
   @Case(on = POSTGRES)
-  public void ordinaryReadsAndWritesCostNoExtraRoundTrip(Site site, Face face) throws Exception {
+  public void ordinaryReadsAndWritesCostNoExtraRoundTrip(Site site) throws Exception {
+    Face face = Face.API;
     Database pool = site.poolWithIdle(Purpose.LOCAL, 1);
     Session bare = bare(site);
 
@@ -65,6 +67,25 @@ public class RoundTripCases {
 
     assertThat(expected).isEqualTo(6);
     assertThat(actual).isEqualTo(expected);
+  }
+
+    @Case(on = {POSTGRES, MARIADB})
+  public void aReadAndAWriteInJtaCostThreeWithTheirReset(Site site, Face face) throws Exception {
+    Database pool = site.poolWithIdle(Purpose.LOCAL, 1);
+    UserTransaction jta = Lookup.userTransaction();
+    Work work =
+        () -> {
+          jta.begin();
+          face.on(pool).rows(READ, 1);
+          face.on(pool).exec("update account set n = n + 1 where id = ?", 1);
+          jta.commit();
+        };
+    // So that requests which do not wait for each other's answers count as one.
+    site.relay().lag(Duration.ofMillis(3));
+    long resets = pool.stats().sessionResets();
+
+    assertThat(roundTrips(site, work)).isEqualTo(3);
+    assertThat(pool.stats().sessionResets()).isEqualTo(resets + 15);
   }
 
   @Case(on = POSTGRES)

@@ -194,10 +194,12 @@ public class SessionStateCases {
   public void aLockIsFreedWithoutWaitingForTheNextBorrower(Site site, Face face) throws Exception {
     boolean postgres = site.engine() == POSTGRES;
 
-    face.on(site.pool()).rows(postgres ? "select pg_advisory_lock(7)" : "select get_lock('a', 0)");
+        try (Session session = face.open(site.pool())) {
+      session.rows(postgres ? "select pg_advisory_lock(7)" : "select get_lock('a', 0)");
+    }
 
     String take = postgres ? "select pg_try_advisory_lock(7)::int" : "select get_lock('a', 0)";
-    await().until(() -> site.outside().number(take) == 1);
+        assertThat(site.outside().number(take)).isOne();
   }
 
   @Case

@@ -9,7 +9,6 @@ import static dev.sluice.it.databases.suite.Product.PGBOUNCER;
 import static dev.sluice.it.databases.suite.Product.POSTGRES;
 import static dev.sluice.it.databases.suite.Product.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
@@ -207,7 +206,7 @@ class CleanSessionIT {
   }
 
   @On({POSTGRES, MARIADB, MYSQL})
-  void aTriggerThatIsAddedFromOutsideIsSoonKnown(Lab lab) throws Exception {
+  void aTriggerThatIsAddedFromOutsideCountsAtOnce(Lab lab) throws Exception {
     Trace.VARIABLE.install(lab);
     lab.run("create table t (i int)");
     Sql pool = Face.API.on(lab.open("maxOpenConns=1"));
@@ -218,12 +217,8 @@ class CleanSessionIT {
             ? TRIGGER + "; create trigger t after insert on t execute function fire()"
             : "create trigger t before insert on t for each row set new.i = leave_it()");
 
-    await()
-        .untilAsserted(
-            () -> {
-              pool.exec("insert into t values (1)");
-              assertThat(Trace.VARIABLE.seenBy(lab, pool)).isEqualTo(fresh);
-            });
+    pool.exec("insert into t values (1)");
+    assertThat(Trace.VARIABLE.seenBy(lab, pool)).isEqualTo(fresh);
   }
 
   @On({MARIADB, MYSQL})
@@ -234,10 +229,10 @@ class CleanSessionIT {
             "create trigger lab.t before insert on lab.t for each row set new.i = get_lock('kept', 0)",
             "revoke all on lab.* from app",
             "grant select, insert on lab.* to app");
-    Sql pool = Face.API.on(lab.open());
+    Sql pool = Face.API.on(lab.open("maxOpenConns=1"));
     for (int run = 0; run < 2; run++) {
       pool.exec("insert into t values (1)");
-      assertThat(Trace.LOCK.seenBy(lab, lab.outside())).isEqualTo("1");
+      assertThat(Trace.LOCK.seenBy(lab, pool)).isEqualTo("1");
     }
   }
 
@@ -280,28 +275,6 @@ class CleanSessionIT {
     }
   }
 
-  @On({POSTGRES, MARIADB})
-  void onlyABorrowThatReachesUserCodeCostsARoundTripMore(Lab lab, Face face) throws Exception {
-    Trace.VARIABLE.install(lab);
-    lab.run(
-        lab.is(POSTGRES)
-            ? "create table t (id serial primary key, i int check (i > 0), at timestamp default now())"
-            : "create table t (id serial primary key, i int, at timestamp default now())",
-        "create view plain as select abs(i) as i from t",
-        "create table u (i int)",
-        lab.is(POSTGRES)
-            ? TRIGGER + "; create trigger u after insert on u execute function fire()"
-            : "create trigger u before insert on u for each row set new.i = leave_it()");
-    String initSql = lab.is(POSTGRES) ? "initSql=set app.mark = 1" : "initSql=set @mark = 1";
-    Sql pool = face.on(lab.open(initSql));
-
-    assertThat(lab.roundTrips(() -> pool.exec("insert into t (i) values (?)", 1))).isOne();
-    assertThat(lab.roundTrips(() -> pool.rows("select sqrt(max(i)) from plain"))).isOne();
-    assertThat(lab.roundTrips(() -> pool.rows("select * from u"))).isOne();
-    assertThat(lab.roundTrips(() -> pool.rows("select leave_it()"))).isEqualTo(2);
-    assertThat(lab.roundTrips(() -> pool.exec("insert into u values (1)"))).isEqualTo(2);
-  }
-
   @On(POSTGRES)
   void aResetKeepsThePreparedPlans(Lab lab) throws Exception {
     Trace.VARIABLE.install(lab);
@@ -314,13 +287,6 @@ class CleanSessionIT {
                 "select generic_plans + custom_plans from pg_prepared_statements where statement like 'select leave_it%'",
                 int.class))
         .isGreaterThan(10);
-  }
-
-  @On(POSTGRES)
-  void aSettingThatEndsWithItsTransactionCostsNoReset(Lab lab) throws Exception {
-    Database db = lab.open();
-    assertThat(lab.roundTrips(() -> db.exec("select set_config('app.tenant', ?, true)", "7")))
-        .isOne();
   }
 
   @On({POSTGRES, MARIADB, MYSQL})

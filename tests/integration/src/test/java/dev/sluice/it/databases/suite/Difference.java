@@ -88,8 +88,17 @@ enum Difference {
           at.on(PGBOUNCER)
               && at.step().move().runsSql()
               && at.hasOneAnswer()
-              && at.sluice().answer().matches("fails (02000|0100E)")
-              && at.earlier().stream().anyMatch(each -> each.is(SET_ISOLATION))),
+              && at.sluice().answer().matches("fails (02000|0100E)")),
+  A_RESET_TAKES_THE_CLIENT_INFO(
+      "Behind PgBouncer",
+      at ->
+          at.on(PGBOUNCER)
+              && at.is(GET_NAMES)
+              && at.earlier().stream().anyMatch(each -> each.is(Move.SET_CLIENT_INFO))
+              && at.sluice()
+                  .answer()
+                  .replaceFirst("postgresql:[^]]*", "play")
+                  .equals(at.driver().answer())),
   NO_SAVEPOINT_WITHOUT_A_TRANSACTION(
       "Savepoints", at -> at.on(SQLITE) && at.sluice().says("A savepoint needs a transaction")),
   CLOSING_ROLLS_BACK(

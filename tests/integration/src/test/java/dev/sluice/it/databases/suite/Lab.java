@@ -149,18 +149,27 @@ public final class Lab implements AutoCloseable {
     void run() throws Exception;
   }
 
-  /** The median over many runs, since a stall or a timer adds one now and then. */
-  public long roundTrips(Work work) throws Exception {
+  /**
+   * Returns the round trips that the caller waits for and then all of them, as in "1, 2". Each is
+   * the median over several runs, since a stall or a timer adds one now and then.
+   */
+  public String roundTrips(Work work) throws Exception {
     // So that requests which do not wait for each other's answers count as one.
-    relay().lag(Duration.ofMillis(3));
-    long[] counts = new long[15];
-    for (int i = 0; i < counts.length; i++) {
-      long before = relay().roundTrips();
+    Duration lag = Duration.ofMillis(3);
+    relay().lag(lag);
+    long[] waited = new long[9];
+    long[] all = new long[waited.length];
+    for (int i = -3; i < waited.length; i++) {
+      long inTurnBefore = relay().roundTripsInTurn();
+      long allBefore = relay().roundTrips();
       work.run();
-      counts[i] = relay().roundTrips() - before;
+      waited[Math.max(0, i)] = relay().roundTripsInTurn() - inTurnBefore;
+      await().pollInterval(lag).until(() -> relay().isQuietFor(lag.multipliedBy(3)));
+      all[Math.max(0, i)] = relay().roundTrips() - allBefore;
     }
-    Arrays.sort(counts);
-    return counts[counts.length / 2];
+    Arrays.sort(waited);
+    Arrays.sort(all);
+    return waited[waited.length / 2] + ", " + all[all.length / 2];
   }
 
   @Override

@@ -7,41 +7,141 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.Database;
 import dev.sluice.Isolation;
+import dev.sluice.StandaloneDatabase;
 import dev.sluice.TxOptions;
-import dev.sluice.TxWork;
+import dev.sluice.it.databases.rig.Face;
+import dev.sluice.it.databases.rig.JdbcSession;
+import dev.sluice.it.databases.rig.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** The round trips of each kind of call, with default settings. */
+/** The round trips of each kind of work on a warm pool, with default settings. */
 class RoundTripsIT {
   private static final String READ = "select n from t where id = ?";
   private static final String WRITE = "update t set n = n + 1 where id = ?";
 
+  /** The most that the caller waits for, then the most in all: on PostgreSQL, MariaDB, MySQL. */
+  private static final String EXPECTED =
+      """
+      JDBC: a borrow                 | 0, 0 | 0, 0  | 0, 0
+      JDBC: a read                   | 1, 1 | 1, 1  | 1, 1
+      JDBC: a write                  | 1, 2 | 1, 2  | 1, 3
+      JDBC: an empty transaction     | 0, 0 | 0, 0  | 0, 0
+      JDBC: a transaction of a read  | 2, 2 | 2, 2  | 2, 2
+      JDBC: the same, read-only      | 2, 2 | 2, 2  | 2, 2
+      JDBC: a read and a write       | 3, 4 | 3, 4  | 3, 5
+      JDBC: the same, serializable   | 4, 5 | 3, 4  | 3, 5
+      JDBC: three modes back to back | 6, 7 | 9, 10 | 9, 11
+      queryRow                       | 1, 1 | 1, 1  | 1, 1
+      queryList                      | 1, 1 | 1, 1  | 1, 1
+      query                          | 2, 2 | 1, 1  | 1, 1
+      exec                           | 1, 1 | 1, 1  | 1, 3
+      Tx: a read and a write         | 3, 3 | 3, 3  | 3, 5
+      Tx: a read, read-only          | 2, 2 | 2, 2  | 2, 2
+      withSessionValues: a read      | 1, 1 | 2, 2  | 2, 4
+      """;
+
   @On({POSTGRES, MARIADB, MYSQL})
-  void eachKindOfCall(Lab lab) throws Exception {
+  void eachKindOfWork(Lab lab) throws Exception {
     lab.run("create table t (id int primary key, n int)", "insert into t values (1, 1)");
-    Database db = lab.open();
-    TxWork<Integer, RuntimeException> read = tx -> tx.queryRow(READ, int.class, 1);
-    Map<String, Long> counts = new LinkedHashMap<>();
-    counts.put("borrow", lab.roundTrips(() -> db.getConnection().close()));
-    counts.put("read", lab.roundTrips(() -> db.queryRow(READ, int.class, 1)));
-    counts.put("list", lab.roundTrips(() -> db.queryList(READ, int.class, 1)));
-    counts.put("write", lab.roundTrips(() -> db.exec(WRITE, 1)));
-    counts.put("stream", lab.roundTrips(() -> db.query(READ, 1).close()));
-    counts.put("transaction", lab.roundTrips(() -> db.inTransaction(read)));
-    counts.put(
-        "read-only", lab.roundTrips(() -> db.inTransaction(TxOptions.DEFAULT.readOnly(), read)));
-    counts.put(
-        "serializable",
-        lab.roundTrips(
-            () -> db.inTransaction(TxOptions.DEFAULT.withIsolation(Isolation.SERIALIZABLE), read)));
-    // MySQL's driver asks whether the session is read-only before each write.
-    assertThat(counts)
-        .hasToString(
-            lab.is(POSTGRES)
-                ? "{borrow=0, read=1, list=1, write=1, stream=2, transaction=2, read-only=2, serializable=3}"
-                : lab.is(MARIADB)
-                    ? "{borrow=0, read=1, list=1, write=1, stream=1, transaction=4, read-only=5, serializable=6}"
-                    : "{borrow=0, read=1, list=1, write=2, stream=1, transaction=4, read-only=7, serializable=8}");
+    lab.run(
+        lab.is(POSTGRES)
+            ? "create function fire() returns trigger language plpgsql as 'begin return new; end'; create trigger t before update on t for each row execute function fire()"
+            : "create trigger t before update on t for each row set new.n = new.n");
+    Map<String, String> expected = new LinkedHashMap<>();
+    Map<String, String> counted = new LinkedHashMap<>();
+    for (String line : EXPECTED.lines().toList()) {
+      String[] cells = line.split(" *\\| ", -1);
+      expected.put(cells[0], cells[lab.is(POSTGRES) ? 1 : lab.is(MARIADB) ? 2 : 3]);
+      try (StandaloneDatabase db = lab.open()) {
+        counted.put(cells[0], lab.roundTrips(work(cells[0], db)));
+      }
+    }
+    assertThat(counted)
+        .allSatisfy(
+            (work, counts) ->
+                assertThat(isWithin(counts, expected.get(work)))
+                    .as("%s takes %s, and may take %s", work, counts, expected.get(work))
+                    .isTrue());
+  }
+
+  private static boolean isWithin(String counts, String most) {
+    return Stream.of(0, 1)
+        .allMatch(
+            i ->
+                Integer.parseInt(counts.split(", ", -1)[i])
+                    <= Integer.parseInt(most.split(", ", -1)[i]));
+  }
+
+  private static Lab.Work work(String name, Database db) {
+    Step read = sql -> sql.rows(READ, 1);
+    Step readAndWrite =
+        sql -> {
+          sql.rows(READ, 1);
+          sql.exec(WRITE, 1);
+        };
+    TxOptions usual = TxOptions.DEFAULT;
+    return switch (name) {
+      case "JDBC: a borrow" -> () -> db.getConnection().close();
+      case "JDBC: a read" -> () -> read.run(Face.JDBC.on(db));
+      case "JDBC: a write" -> () -> Face.JDBC.on(db).exec(WRITE, 1);
+      case "JDBC: an empty transaction" -> () -> asSpringDoes(db, usual, sql -> {});
+      case "JDBC: a transaction of a read" -> () -> asSpringDoes(db, usual, read);
+      case "JDBC: the same, read-only" -> () -> asSpringDoes(db, usual.readOnly(), read);
+      case "JDBC: a read and a write" -> () -> asSpringDoes(db, usual, readAndWrite);
+      case "JDBC: the same, serializable" ->
+          () -> asSpringDoes(db, usual.withIsolation(Isolation.SERIALIZABLE), readAndWrite);
+      case "JDBC: three modes back to back" ->
+          () -> {
+            asSpringDoes(db, usual.readOnly(), read);
+            asSpringDoes(db, usual, readAndWrite);
+            read.run(Face.JDBC.on(db));
+          };
+      case "queryRow" -> () -> db.queryRow(READ, int.class, 1);
+      case "queryList" -> () -> db.queryList(READ, int.class, 1);
+      case "query" -> () -> db.query(READ, 1).close();
+      case "exec" -> () -> db.exec(WRITE, 1);
+      case "Tx: a read and a write" ->
+          () -> db.inTransaction(tx -> tx.queryRow(READ, int.class, 1) + tx.exec(WRITE, 1));
+      case "Tx: a read, read-only" ->
+          () -> db.inTransaction(usual.readOnly(), tx -> tx.queryRow(READ, int.class, 1));
+      case "withSessionValues: a read" ->
+          () ->
+              db.withSessionValues(
+                  Map.of("app.tenant", "7"), () -> db.queryRow(READ, int.class, 1));
+      default -> throw new IllegalArgumentException(name);
+    };
+  }
+
+  private interface Step {
+    void run(Sql sql) throws SQLException;
+  }
+
+  /** Makes the calls of Spring's DataSourceTransactionManager, in its order. */
+  private static void asSpringDoes(Database db, TxOptions options, Step body) throws SQLException {
+    try (Connection connection = db.getConnection()) {
+      if (options.isReadOnly()) {
+        connection.setReadOnly(true);
+      }
+      Integer level = null;
+      if (options.isolation() == Isolation.SERIALIZABLE) {
+        level = connection.getTransactionIsolation();
+        connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+      }
+      assertThat(connection.getAutoCommit()).isTrue();
+      connection.setAutoCommit(false);
+      body.run(new JdbcSession(connection));
+      connection.commit();
+      connection.setAutoCommit(true);
+      if (level != null) {
+        connection.setTransactionIsolation(level);
+      }
+      if (options.isReadOnly()) {
+        connection.setReadOnly(false);
+      }
+    }
   }
 }

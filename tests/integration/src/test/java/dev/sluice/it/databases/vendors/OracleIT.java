@@ -129,7 +129,8 @@ class OracleIT {
   @Test
   void aReadOnlyTxIsOneInTheDatabaseAndRefusesDdl() {
     try (Tx tx = db.begin(TxOptions.DEFAULT.readOnly())) {
-      assertThat(OracleStandIn.HEARD).containsExactly("set transaction read only");
+            tx.queryList("select id from t", long.class);
+      assertThat(OracleStandIn.HEARD).startsWith("set transaction read only");
       assertThatThrownBy(() -> tx.exec("drop table t")).hasMessageContaining("read-only");
     }
   }

@@ -1,7 +1,7 @@
 package dev.sluice.ra;
 
 /** The connection interface of {@code ra.xml}. Only the server and Sluice ever hold one. */
-public interface ConnectionHandle {
+public interface SluiceConnection {
   /** Returns the handle itself, from behind any proxy that the server has put around it. */
   ServerHandle serverHandle();
 }

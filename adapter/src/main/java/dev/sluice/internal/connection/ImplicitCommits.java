@@ -1,8 +1,7 @@
-package dev.sluice.internal.lease;
+package dev.sluice.internal.connection;
 
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
-import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a transaction's statements have committed without saying so, as DDL does on most databases.
- * Guarded by the lease's lock.
+ * Only the connection's user calls it.
  */
 final class ImplicitCommits {
 
@@ -57,7 +56,8 @@ final class ImplicitCommits {
   /** Returns whether the code that has just failed took earlier writes out of the transaction. */
   boolean wasEndedByFailedCode(PhysicalConnection connection) throws SQLException {
     Savepoint set = guard;
-    return set != null && isGone(connection, () -> connection.dialect().checkSavepoint(set));
+    return set != null
+        && isGone(connection, () -> connection.dialect().transactions().checkSavepoint(set));
   }
 
   private static boolean isGone(PhysicalConnection connection, JdbcAction useSavepoint)
