@@ -117,7 +117,7 @@ public final class MemoryDriver extends FakeXaDataSource implements Driver {
         case "isValid" -> !session.isClosed();
         case "isReadOnly" -> false;
         case "unwrap" -> null;
-        case "getNetworkTimeout" -> 0;
+        case "getNetworkTimeout", "getTransactionIsolation" -> 0;
         case "getMetaData" -> proxy(method.getReturnType(), new MetaData());
         case "prepareStatement" -> proxy(PreparedStatement.class, new Statements(session));
         case "getConnection" -> proxy(Connection.class, this);
@@ -156,6 +156,9 @@ public final class MemoryDriver extends FakeXaDataSource implements Driver {
           session.beginWrite();
           session.endWrite(name);
           return false;
+        }
+        case "getFetchSize" -> {
+          return 0;
         }
         case "getUpdateCount" -> {
           return 1;

@@ -122,11 +122,13 @@ final class H2Reset extends SessionReset {
     Set<List<String>> missing = new HashSet<>(loginState);
     for (List<String> row : state()) {
       String key = row.get(0);
-      if (key.startsWith("TABLE ")) {
+      boolean isTable = key.startsWith("TABLE ");
+      if (!isTable && missing.remove(row)) {
+        continue;
+      }
+      if (isTable) {
         dialect.execute(
             "drop table if exists " + quote(key.substring("TABLE ".length())) + " cascade");
-      } else if (missing.remove(row)) {
-        continue;
       } else if (key.startsWith("@")) {
         dialect.execute("set @" + quote(key.substring(1)) + " = null");
       } else if (key.equals("SCHEMA")) {

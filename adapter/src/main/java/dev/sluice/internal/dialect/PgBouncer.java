@@ -44,7 +44,8 @@ final class PgBouncer implements TransactionPooler {
       boolean keeps = own != others;
       for (int round = 0; keeps && round < ROUNDS; round++) {
         // Twice in a row, since a round robin over two sessions would keep pace with two clients.
-        keeps = sessionOf(first) == own && sessionOf(first) == own && sessionOf(second) == others;
+        List<Integer> sessions = List.of(sessionOf(first), sessionOf(first), sessionOf(second));
+        keeps = sessions.equals(List.of(own, own, others));
       }
       login.proxyKeepsSessions = keeps;
       return keeps;

@@ -37,6 +37,7 @@ final class PostgresWire {
     void execute(Request request) throws SQLException;
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Event(int part, Method method, Object[] arguments) {}
 
   /** The answers to one round trip. */

@@ -3,15 +3,11 @@ package dev.sluice.internal.engine;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Scheduler;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.logging.Level;
@@ -26,16 +22,13 @@ public final class ServerScheduler implements Scheduler {
 
   private static final Logger LOG = Logger.getLogger("dev.sluice");
 
-  /** How long work may wait for one of the server's workers before it gets a thread to itself. */
-  private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(25);
-
   private static final long STALL = 10 * TICK;
   private static final long EARLY = TimeUnit.MILLISECONDS.toNanos(1);
 
   private record Task(long due, long serial, Runnable action) {}
 
   private final Supplier<Timer> timers;
-  private final Executor workers;
+  private final Workers workers;
   private final LongSupplier clock;
 
   @GuardedBy("this")
@@ -54,9 +47,6 @@ public final class ServerScheduler implements Scheduler {
   @GuardedBy("this")
   private long wakesAt = System.nanoTime();
 
-  /** Work of the last moments. Each runs once, however often it is called. */
-  private final Set<Runnable> unstarted = ConcurrentHashMap.newKeySet();
-
   private volatile Runnable tick = () -> {};
   private volatile long lastTick;
   private volatile boolean stopped;
@@ -66,7 +56,7 @@ public final class ServerScheduler implements Scheduler {
 
   public ServerScheduler(Supplier<Timer> timers, Executor workers, LongSupplier clock) {
     this.timers = timers;
-    this.workers = workers;
+    this.workers = new Workers(workers, timers, this);
     this.clock = clock;
     timer = timers.get();
     lastTick = clock.getAsLong();
@@ -194,49 +184,7 @@ public final class ServerScheduler implements Scheduler {
 
   @Override
   public void execute(Runnable work) {
-    if (stopped) {
-      work.run();
-      return;
-    }
-    AtomicReference<@Nullable Runnable> unbegun = new AtomicReference<>(work);
-    Runnable once =
-        () -> {
-          Runnable taken = unbegun.getAndSet(null);
-          if (taken != null) {
-            taken.run();
-          }
-        };
-    // A server's workers may be its request threads, and all of those may be waiting for this work.
-    unstarted.add(once);
-    after(
-        PATIENCE,
-        () -> {
-          if (unbegun.get() != null) {
-            runOnSpareThread(once);
-          }
-          unstarted.remove(once);
-        });
-    try {
-      workers.execute(once);
-    } catch (RejectedExecutionException e) {
-      if (stopped) {
-        once.run();
-      }
-    }
-  }
-
-  /** A new timer is the only other thread that a server gives an adapter. */
-  private void runOnSpareThread(Runnable work) {
-    Timer spare = timers.get();
-    spare.schedule(
-        new TimerTask() {
-          @Override
-          public void run() {
-            spare.cancel();
-            work.run();
-          }
-        },
-        0);
+    workers.execute(work);
   }
 
   @Override
@@ -251,6 +199,6 @@ public final class ServerScheduler implements Scheduler {
       tasks.clear();
       timer.cancel();
     }
-    unstarted.forEach(Runnable::run);
+    workers.runUnstarted();
   }
 }

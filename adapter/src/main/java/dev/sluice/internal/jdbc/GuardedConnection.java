@@ -406,7 +406,7 @@ public final class GuardedConnection extends ForwardingConnection {
         Deadline.NONE,
         runner -> {
           Transaction transaction = runner.connection().transaction();
-          return dialect().transactions().defersSwitches() && !transaction.isUnwrapped()
+          return (dialect().transactions().defersSwitches() && !transaction.isUnwrapped())
               ? transaction.modes().wanted().isReadOnly()
               : super.isReadOnly();
         });

@@ -41,7 +41,8 @@ final class LargeValue implements InvocationHandler {
   }
 
   /** Returns the driver's own value for one that {@link #guard} wrapped, and any other as it is. */
-  @SuppressWarnings("unchecked") // The proxy has no interface that the driver's value lacks.
+  // The proxy has no interface that the driver's value lacks, and only null gives null.
+  @SuppressWarnings({"unchecked", "NullAway"})
   static <T extends @Nullable Object> T bare(T value) {
     return value instanceof Proxy && Proxy.getInvocationHandler(value) instanceof LargeValue guarded
         ? (T) guarded.driver

@@ -97,10 +97,7 @@ final class Unwrapped implements InvocationHandler {
       Object connection = Objects.requireNonNull(Vendor.of(result).peek("connection"));
       return manager.newInstance(guard(owner, connection, manager.getParameterTypes()[0]));
     }
-    boolean isUnwrap = method.getName().equals("unwrap") && arguments != null;
-    return guard(
-        owner,
-        result,
-        isUnwrap && arguments[0] instanceof Class<?> asked ? asked : method.getReturnType());
+    Object asked = method.getName().equals("unwrap") && arguments != null ? arguments[0] : null;
+    return guard(owner, result, asked instanceof Class<?> type ? type : method.getReturnType());
   }
 }

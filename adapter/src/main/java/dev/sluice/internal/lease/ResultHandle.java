@@ -82,7 +82,9 @@ public class ResultHandle extends Scope implements Streaming.Unfinished {
     }
     try {
       boolean more =
-          deadline != Deadline.NONE && statement != null ? moveWithin(deadline, statement) : move();
+          (deadline != Deadline.NONE && statement != null)
+              ? moveWithin(deadline, statement)
+              : move();
       if (!more) {
         if (statement != null && statement.streams && statement.ran.kind().isRead()) {
           // MariaDB ends rows in silence if their failure went to another call, which broke the
@@ -107,7 +109,7 @@ public class ResultHandle extends Scope implements Streaming.Unfinished {
     checkOpen();
     lease.touch();
     try {
-      return fetch == null || statement == null
+      return (fetch == null || statement == null)
           ? driver.next()
           : fetch.next(statement.driver, driver);
     } catch (SQLException e) {

@@ -4,10 +4,13 @@ import dev.sluice.Notice;
 import dev.sluice.PoolListener;
 import dev.sluice.ResetCause;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Listeners {
   private static final Logger LOG = Logger.getLogger("dev.sluice");
 
-  private static final List<Consumer<PoolListener>> RESETS =
+  private static final Map<ResetCause, Consumer<PoolListener>> RESETS =
       Stream.of(ResetCause.values())
-          .<Consumer<PoolListener>>map(cause -> listener -> listener.sessionReset(cause))
-          .toList();
+          .collect(Collectors.toMap(cause -> cause, cause -> each -> each.sessionReset(cause)));
 
   /** Sluice's own, which neither block nor hear of each borrow. */
   private final List<PoolListener> own = new CopyOnWriteArrayList<>();
@@ -63,7 +65,7 @@ public final class Listeners {
 
   /** Tells of a reset, which most borrows end with, so it allocates nothing. */
   void sessionWasReset(ResetCause cause) {
-    tellAll(RESETS.get(cause.ordinal()));
+    tellAll(Objects.requireNonNull(RESETS.get(cause)));
   }
 
   static void tell(PoolListener listener, Consumer<PoolListener> event) {

@@ -198,7 +198,7 @@ public final class Pool {
 
   /** Stops every sidecar and lifts its limit, since new settings bring sidecars of their own. */
   public synchronized void detachSidecars() {
-    for (Sidecar each : sidecars) {
+    for (Sidecar each : List.copyOf(sidecars)) {
       sidecars.remove(each);
       if (each instanceof LimitSource limit) {
         capacity.remove(limit);

@@ -1,6 +1,5 @@
 package dev.sluice.internal.sql;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.TxOptions;
 import dev.sluice.internal.base.Bounds;
 import dev.sluice.internal.base.Deadline;
@@ -68,7 +67,7 @@ final class ApiHandle extends ConnectionHandle {
   }
 
   @Override
-  @GuardedBy("lease")
+  @SuppressWarnings("GuardedBy") // The checker does not see that super's lease is this one's.
   protected void release() throws SQLException {
     try {
       if (onRelease != null) {

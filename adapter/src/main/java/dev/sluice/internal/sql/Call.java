@@ -235,6 +235,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
 
   /** Is called by the runner, inside the driver call. */
   @Override
+  @SuppressWarnings("NullAway") // It misses that this class's JdbcCall may give null.
   public @Nullable Object call() throws SQLException {
     PreparedStatement prepared = statement.statement();
     if (bindsArguments) {
