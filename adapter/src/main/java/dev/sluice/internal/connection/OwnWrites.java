@@ -1,13 +1,13 @@
 package dev.sluice.internal.connection;
 
-import java.util.HashSet;
-import java.util.Set;
-import dev.sluice.internal.sqltext.Trait;
-import java.util.function.Predicate;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlTraits;
+import dev.sluice.internal.sqltext.Trait;
 import java.io.Writer;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's part in its pool's {@link Writers}. Only the connection's user calls it. */
@@ -28,7 +28,7 @@ public final class OwnWrites {
   }
 
   void willRun(SqlTraits sql) {
-        if (writers != null && (!sql.onlyReads() || sql.residue() != Residue.NONE)) {
+    if (writers != null && (!sql.onlyReads() || sql.residue() != Residue.NONE)) {
       // Any trigger or function may turn synchronous_commit off.
       boolean wasInDoubt = current == null || doubts != null;
       Set<SqlTraits> earlier = doubts;
@@ -43,7 +43,7 @@ public final class OwnWrites {
   /** Notes work that may write and, if {@code isUnusual}, change how the session commits. */
   public void begin(boolean isUnusual) {
     if (writers != null) {
-            current = current != null ? current : writers.new Writer();
+      current = current != null ? current : writers.new Writer();
       doubts = null;
       if (isUnusual || mayInheritSettings) {
         current.isUnusual();
@@ -51,7 +51,7 @@ public final class OwnWrites {
     }
   }
 
-    /** Returns false only if the borrower has run nothing but queries that {@code writes} clears. */
+  /** Returns false only if the borrower has run nothing but queries that {@code writes} clears. */
   public boolean mayBeAny(Predicate<SqlTraits> writes) {
     if (writers == null || (current != null && doubts == null)) {
       return true;
@@ -65,7 +65,7 @@ public final class OwnWrites {
   /** Notes that all of the borrower's work has had its answer. */
   public void end() {
     if (current != null) {
-            current.end();
+      current.end();
       doubts = null;
       current = null;
     }

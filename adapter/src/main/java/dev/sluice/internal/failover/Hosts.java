@@ -98,7 +98,7 @@ public final class Hosts implements Dialer.Route {
     Search search = new Search(attempt);
     try {
       for (Host host : inOrder()) {
-                long start = System.nanoTime();
+        long start = System.nanoTime();
         Login found = search.at(host);
         boolean failedAtOnce = host.failure != 0 && System.nanoTime() - start < loginTimeout / 2;
         if (found == null && host == current && failedAtOnce) {

@@ -87,7 +87,7 @@ public final class GuardedConnection extends ForwardingConnection {
   }
 
   /** Wraps metadata or a large value. */
-    public Object wrap(Object value, Class<?> type) {
+  public Object wrap(Object value, Class<?> type) {
     if (type == ResultSetMetaData.class) {
       return new Part.Columns(this, (ResultSetMetaData) value);
     }

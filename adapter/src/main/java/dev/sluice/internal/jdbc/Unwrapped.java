@@ -1,8 +1,8 @@
 package dev.sluice.internal.jdbc;
 
-import java.lang.reflect.Constructor;
-import dev.sluice.internal.base.Vendor;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.base.Vendor;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -93,7 +93,7 @@ final class Unwrapped implements InvocationHandler {
       return result;
     } else if (result.getClass().getName().equals("org.postgresql.copy.CopyManager")) {
       // It is a class, but does all of its work through the connection that it is given.
-            Constructor<?> manager = result.getClass().getConstructors()[0];
+      Constructor<?> manager = result.getClass().getConstructors()[0];
       Object connection = Objects.requireNonNull(Vendor.of(result).peek("connection"));
       return manager.newInstance(guard(owner, connection, manager.getParameterTypes()[0]));
     }

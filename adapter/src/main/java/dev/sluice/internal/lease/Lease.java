@@ -1,6 +1,5 @@
 package dev.sluice.internal.lease;
 
-import dev.sluice.internal.connection.PhysicalConnection;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.HandleClosedException;
 import dev.sluice.PoolListener;
@@ -12,6 +11,7 @@ import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.DriverCall;
 import dev.sluice.internal.connection.Login;
+import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.pool.PooledConnection;
 import java.lang.ref.Reference;
@@ -367,7 +367,7 @@ public final class Lease extends LeaseLock {
 
   /** Its borrower's own thread sees the truth without the lock. */
   boolean mayHaveWritten() {
-        PhysicalConnection connection = pooled.physical();
+    PhysicalConnection connection = pooled.physical();
     return connection
         .session()
         .writes()

@@ -70,7 +70,7 @@ public abstract class Scope implements AutoCloseable {
   }
 
   /** Returns the handle on the borrow that it was opened from, or itself if it is one. */
-    public final Scope handle() {
+  public final Scope handle() {
     return parent == null ? this : parent.handle();
   }
 

@@ -46,7 +46,7 @@ final class ApiHandle extends ConnectionHandle {
   Call prepare(
       Deadline deadline,
       String sql,
-            String driversSql,
+      String driversSql,
       @Nullable Object[] values,
       @Nullable Object variant,
       StatementCache.Preparer preparer)

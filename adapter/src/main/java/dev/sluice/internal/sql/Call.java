@@ -17,7 +17,6 @@ import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Trait;
-import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -102,7 +101,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
             connection.dialect().syntax(),
             connection.bounds().converters(),
             connection.lease().name());
-        @Nullable Object[] values =
+    @Nullable Object[] values =
         arguments.normalized(
             connection.dialect().values(),
             connection.bounds().converters(),
@@ -119,8 +118,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
 
   /** Prepares one of its several statements. */
   Call part(String text, @Nullable Object[] values) throws SQLException {
-    return connection.prepare(
-        deadline, sql, text, values, null, Connection::prepareStatement);
+    return connection.prepare(deadline, sql, text, values, null, Connection::prepareStatement);
   }
 
   /** Gives it other arguments for its next run, which are already converted. */
@@ -254,7 +252,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
   }
 
   void bind(@Nullable Object[] values) throws SQLException {
-        lease.dialect().values().bind(statement.statement(), sql, values);
+    lease.dialect().values().bind(statement.statement(), sql, values);
   }
 
   /** Takes on a result of its last run, which then ends with it. */

@@ -1,14 +1,14 @@
 package dev.sluice.internal.sql;
 
-import java.sql.Blob;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import java.lang.reflect.Array;
-import dev.sluice.internal.lease.Purpose;
-import java.sql.Clob;
-import dev.sluice.internal.lease.ResultHandle;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.jdbc.GuardedConnection;
+import dev.sluice.internal.lease.Purpose;
+import dev.sluice.internal.lease.ResultHandle;
 import dev.sluice.internal.values.RowCopy;
 import dev.sluice.internal.values.RowReader;
+import java.lang.reflect.Array;
+import java.sql.Blob;
+import java.sql.Clob;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +17,23 @@ import org.jspecify.annotations.Nullable;
 class Cursor extends RowReader {
   private static final int ROW_BYTES = 16;
 
-    private final ApiHandle connection;
+  private final ApiHandle connection;
   private final ResultHandle rows;
   private final ResultSet driver;
   private final Deadline deadline;
-    private boolean onRow;
+  private boolean onRow;
   private @Nullable GuardedConnection jdbc;
 
   /** Null while the rows come from the driver. */
   private @Nullable RowCopy copy;
 
-  Cursor(ApiHandle connection, ResultHandle rows, Deadline deadline)
-      throws SQLException {
+  Cursor(ApiHandle connection, ResultHandle rows, Deadline deadline) throws SQLException {
     super(
         rows.delegate(),
         connection.lease().name(),
         connection.bounds().converters(),
         connection.dialect().values());
-        this.connection = connection;
+    this.connection = connection;
     this.rows = rows;
     this.deadline = deadline;
     driver = rows.delegate();
@@ -66,7 +65,7 @@ class Cursor extends RowReader {
   /** A large object must not outlast the borrow, and so gets the wrapper that JDBC's would have. */
   @Override
   protected final @Nullable Object fromDriver(int column, Class<?> type) throws SQLException {
-        Object value = driver.getObject(column, type);
+    Object value = driver.getObject(column, type);
     if (!(value instanceof Array || value instanceof Blob || value instanceof Clob)) {
       return value;
     } else if (jdbc == null) {

@@ -51,7 +51,7 @@ public enum Trait {
   MAKES_KEY,
   /** It asks for the session's last key, or for a sequence's current value. */
   ASKS_FOR_KEY,
-  
+
   /** It takes a lock, or starts to listen, for as long as the session lasts. */
   HOLDS_SESSION,
   /** It cannot run inside a transaction, as PostgreSQL's VACUUM cannot. */

@@ -1,6 +1,5 @@
 package dev.sluice.internal.values;
 
-import java.io.Reader;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;

@@ -69,7 +69,7 @@ public class RoundTripCases {
     assertThat(actual).isEqualTo(expected);
   }
 
-    @Case(on = {POSTGRES, MARIADB})
+  @Case(on = {POSTGRES, MARIADB})
   public void aReadAndAWriteInJtaCostThreeWithTheirReset(Site site, Face face) throws Exception {
     Database pool = site.poolWithIdle(Purpose.LOCAL, 1);
     UserTransaction jta = Lookup.userTransaction();

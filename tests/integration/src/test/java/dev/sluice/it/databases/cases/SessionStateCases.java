@@ -3,7 +3,6 @@ package dev.sluice.it.databases.cases;
 import static dev.sluice.it.databases.rig.Engine.MARIADB;
 import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Conn;
 import dev.sluice.Database;
@@ -194,12 +193,12 @@ public class SessionStateCases {
   public void aLockIsFreedWithoutWaitingForTheNextBorrower(Site site, Face face) throws Exception {
     boolean postgres = site.engine() == POSTGRES;
 
-        try (Session session = face.open(site.pool())) {
+    try (Session session = face.open(site.pool())) {
       session.rows(postgres ? "select pg_advisory_lock(7)" : "select get_lock('a', 0)");
     }
 
     String take = postgres ? "select pg_try_advisory_lock(7)::int" : "select get_lock('a', 0)";
-        assertThat(site.outside().number(take)).isOne();
+    assertThat(site.outside().number(take)).isOne();
   }
 
   @Case

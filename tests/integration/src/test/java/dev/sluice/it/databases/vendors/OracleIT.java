@@ -129,7 +129,7 @@ class OracleIT {
   @Test
   void aReadOnlyTxIsOneInTheDatabaseAndRefusesDdl() {
     try (Tx tx = db.begin(TxOptions.DEFAULT.readOnly())) {
-            tx.queryList("select id from t", long.class);
+      tx.queryList("select id from t", long.class);
       assertThat(OracleStandIn.HEARD).startsWith("set transaction read only");
       assertThatThrownBy(() -> tx.exec("drop table t")).hasMessageContaining("read-only");
     }
