@@ -281,15 +281,10 @@ public final class SessionState {
   }
 
   void setValues() throws SQLException {
-    try {
-      reset.setValues(values);
-      areValuesSet = true;
-    } finally {
-      // Some may be set in spite of a failure.
-      if (areValuesSet || reset.isPossible(Residue.INDIRECT)) {
-        holdsOwnState(Residue.INDIRECT);
-      }
-    }
+    // First, since some may be set in spite of a failure.
+    holdsOwnState(Residue.INDIRECT);
+    reset.setValues(values);
+    areValuesSet = true;
   }
 
   /** Returns whether the borrower has asked for something that another's code must not meet. */

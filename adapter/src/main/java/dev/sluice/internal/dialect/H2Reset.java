@@ -113,8 +113,9 @@ final class H2Reset extends SessionReset {
   }
 
   @Override
-  public boolean isPossible(Residue residue) {
-    return residue != Residue.SETTINGS;
+  public boolean isPossible(Residue residue) throws SQLException {
+    // Not in run(), whose own deadline may have lowered the lock timeout.
+    return residue != Residue.SETTINGS && hasLoginsSettings();
   }
 
   @Override
@@ -142,9 +143,7 @@ final class H2Reset extends SessionReset {
       dialect.execute(row.get(1));
     }
     runInitSql();
-    if (!hasLoginsSettings()) {
-      throw new SQLException("H2 cannot reset a setting");
-    }
+
     changesWhenClean = changes();
   }
 

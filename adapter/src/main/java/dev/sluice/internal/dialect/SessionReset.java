@@ -53,7 +53,7 @@ public class SessionReset {
   }
 
   /** Returns false if only a new login can remove {@code residue}. */
-  public boolean isPossible(Residue residue) {
+  public boolean isPossible(Residue residue) throws SQLException {
     return false;
   }
 
