@@ -130,7 +130,7 @@ class OracleIT {
   void aReadOnlyTxIsOneInTheDatabaseAndRefusesDdl() {
     try (Tx tx = db.begin(TxOptions.DEFAULT.readOnly())) {
       tx.queryList("select id from t", long.class);
-      assertThat(OracleStandIn.HEARD).startsWith("set transaction read only");
+      assertThat(OracleStandIn.HEARD).containsOnlyOnce("set transaction read only");
       assertThatThrownBy(() -> tx.exec("drop table t")).hasMessageContaining("read-only");
     }
   }
