@@ -24,7 +24,7 @@ class JdbcTest extends OnFakeServer {
   private static Object driverOf(Statement statement) throws ReflectiveOperationException {
     // Not by unwrap, which takes a statement out of the cache.
     Field field =
-        Class.forName("dev.sluice.internal.lease.StatementHandle").getDeclaredField("driver");
+        Class.forName("dev.sluice.internal.borrow.StatementHandle").getDeclaredField("driver");
     field.setAccessible(true);
     return field.get(statement);
   }

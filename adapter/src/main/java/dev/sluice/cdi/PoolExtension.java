@@ -2,7 +2,7 @@ package dev.sluice.cdi;
 
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
-import dev.sluice.internal.container.ApplicationDescriptors;
+import dev.sluice.internal.server.ApplicationDescriptors;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;

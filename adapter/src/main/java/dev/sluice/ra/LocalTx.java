@@ -1,7 +1,7 @@
 package dev.sluice.ra;
 
-import dev.sluice.internal.lease.Enlistment;
-import dev.sluice.internal.lease.TwoPhaseCommit;
+import dev.sluice.internal.borrow.Enlistment;
+import dev.sluice.internal.jta.TwoPhaseCommit;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;
@@ -18,7 +18,7 @@ final class LocalTx implements LocalTransaction {
   @Override
   public void begin() throws ResourceException {
     try {
-      connection.permit().enlist(null);
+      connection.poolEntry().enlist(null);
     } catch (SQLException e) {
       throw new LocalTransactionException(e.getMessage(), e);
     }

@@ -2,11 +2,11 @@ package dev.sluice.ra;
 
 import dev.sluice.Database;
 import dev.sluice.internal.base.Credentials;
-import dev.sluice.internal.container.Redeployment;
-import dev.sluice.internal.container.ServerPool;
-import dev.sluice.internal.container.ServerProfile;
-import dev.sluice.internal.container.ServerSource;
-import dev.sluice.internal.container.ServerTicket;
+import dev.sluice.internal.server.EntryHandle;
+import dev.sluice.internal.server.Redeployment;
+import dev.sluice.internal.server.ServerPool;
+import dev.sluice.internal.server.ServerProfile;
+import dev.sluice.internal.server.ServerSource;
 import dev.sluice.internal.sql.AbstractDatabase;
 import dev.sluice.internal.sql.Origin;
 import jakarta.resource.Referenceable;
@@ -99,7 +99,7 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
     }
 
     @Override
-    public ServerTicket allocate(@Nullable Credentials login) throws ResourceException {
+    public EntryHandle allocate(@Nullable Credentials login) throws ResourceException {
       Request request = login == null ? Request.USUAL : new Request(login);
       return ((SluiceConnection) manager.allocateConnection(factory.current(), request))
           .serverHandle();

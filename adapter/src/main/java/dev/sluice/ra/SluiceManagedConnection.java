@@ -2,16 +2,16 @@ package dev.sluice.ra;
 
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.borrow.Enlistment;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.connection.Dialer;
-import dev.sluice.internal.container.Permit;
-import dev.sluice.internal.container.ServerListeners;
-import dev.sluice.internal.container.ServerPool;
-import dev.sluice.internal.container.ServerProfile;
-import dev.sluice.internal.container.StandIn;
-import dev.sluice.internal.lease.Enlistment;
-import dev.sluice.internal.lease.Recovery;
+import dev.sluice.internal.jta.Recovery;
 import dev.sluice.internal.pool.Pool;
+import dev.sluice.internal.server.PoolEntry;
+import dev.sluice.internal.server.ServerListeners;
+import dev.sluice.internal.server.ServerPool;
+import dev.sluice.internal.server.ServerProfile;
+import dev.sluice.internal.server.StandIn;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEventListener;
 import jakarta.resource.spi.ConnectionRequestInfo;
@@ -24,7 +24,7 @@ import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
-/** The server's pool entry. It holds no connection, only a {@link Permit}. */
+/** The server's pool entry. It holds no connection, only a {@link PoolEntry}. */
 final class SluiceManagedConnection implements ManagedConnection {
   private final SluiceManagedConnectionFactory factory;
   private final ServerPool server;
@@ -37,7 +37,7 @@ final class SluiceManagedConnection implements ManagedConnection {
   private final XAResource xaResource = new XaAdapter(this);
 
   /** Null for a ping's or recovery's, which is no part of the pool unless it is lent after all. */
-  private volatile @Nullable Permit permit;
+  private volatile @Nullable PoolEntry poolEntry;
 
   /** Reading a subject is slow, and a server passes the same one again. */
   private SignOn signOn = SignOn.NONE;
@@ -58,7 +58,7 @@ final class SluiceManagedConnection implements ManagedConnection {
     if (refusal != null && ownLogin(request) == null) {
       throw new jakarta.resource.spi.SecurityException(refusal.getMessage(), refusal);
     } else if (request != null) {
-      permit = server.addEntry(listeners);
+      poolEntry = server.addEntry(listeners);
     } else {
       ping();
     }
@@ -92,20 +92,20 @@ final class SluiceManagedConnection implements ManagedConnection {
     return server.profile();
   }
 
-  /** Returns the permit, for one that the server is using. A server may prefill with probes. */
-  Permit permit() {
-    Permit known = permit;
-    return known != null ? known : newPermit();
+  /** Returns the entry, for one that the server is using. A server may prefill with probes. */
+  PoolEntry poolEntry() {
+    PoolEntry known = poolEntry;
+    return known != null ? known : newPoolEntry();
   }
 
-  private Permit newPermit() {
-    Permit added = factory.current().knownPool(server).addEntry(listeners);
-    permit = added;
+  private PoolEntry newPoolEntry() {
+    PoolEntry added = factory.current().knownPool(server).addEntry(listeners);
+    poolEntry = added;
     return added;
   }
 
   @Nullable Enlistment enlistment() {
-    Permit known = permit;
+    PoolEntry known = poolEntry;
     return known == null ? null : known.enlistment();
   }
 
@@ -130,15 +130,15 @@ final class SluiceManagedConnection implements ManagedConnection {
   /** Cannot fail, since a server may then lose the entry. The handle carries any refusal. */
   @Override
   public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request) {
-    Permit lent = permit();
+    PoolEntry lent = poolEntry();
     if (!lent.isLive() && !lent.isInUse()) {
-      // With matching off, a server may lend what it has destroyed. The permit changes only here:
+      // With matching off, a server may lend what it has destroyed. The entry changes only here:
       // after this, the server's transaction would begin on another than the caller works on.
-      lent = newPermit();
+      lent = newPoolEntry();
     }
     Credentials own = ownLogin(request);
     SignOn containers = own == null ? signOn(subject) : SignOn.NONE;
-    return new ServerHandle(
+    return new SluiceConnectionImpl(
         lent, own != null ? own : containers.login(), subject != null, containers.refusal());
   }
 
@@ -147,7 +147,7 @@ final class SluiceManagedConnection implements ManagedConnection {
     if (!(handle instanceof SluiceConnection own)) {
       throw new ResourceException(pool().name().prefix() + handle + " is not one of its handles.");
     }
-    own.serverHandle().associateWith(permit());
+    own.serverHandle().associateWith(poolEntry());
   }
 
   /**
@@ -155,7 +155,7 @@ final class SluiceManagedConnection implements ManagedConnection {
    * ones, and then put them into the new pool.
    */
   boolean evictIfStale() {
-    Permit known = permit;
+    PoolEntry known = poolEntry;
     if (known == null || (!factory.isReplaced() && known.isLive()) || known.isInUse()) {
       return false;
     }
@@ -166,14 +166,14 @@ final class SluiceManagedConnection implements ManagedConnection {
 
   /** Answers the server's own validation, by having each connection checked as it is next lent. */
   boolean isValid() {
-    pool().supply().distrust();
-    Permit known = permit;
+    pool().supply().requireValidation();
+    PoolEntry known = poolEntry;
     return known == null || known.isLive();
   }
 
   @Override
   public void cleanup() {
-    Permit known = permit;
+    PoolEntry known = poolEntry;
     if (known != null) {
       known.cleanup();
     }
@@ -181,7 +181,7 @@ final class SluiceManagedConnection implements ManagedConnection {
 
   @Override
   public void destroy() {
-    Permit known = permit;
+    PoolEntry known = poolEntry;
     if (known != null) {
       known.destroy();
     }

@@ -2,10 +2,9 @@ package dev.sluice.ra;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Scheduler;
-import dev.sluice.internal.container.ServerProfile;
-import dev.sluice.internal.container.ServerProfiles;
-import dev.sluice.internal.engine.AdapterRuntime;
-import dev.sluice.internal.engine.ServerScheduler;
+import dev.sluice.internal.runtime.AdapterRuntime;
+import dev.sluice.internal.runtime.ServerScheduler;
+import dev.sluice.internal.server.ServerProfile;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;

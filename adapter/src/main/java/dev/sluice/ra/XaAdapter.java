@@ -3,8 +3,8 @@ package dev.sluice.ra;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.connection.XaFailures;
 import dev.sluice.internal.connection.Xids;
-import dev.sluice.internal.lease.Branch;
-import dev.sluice.internal.lease.TwoPhaseCommit;
+import dev.sluice.internal.jta.Branch;
+import dev.sluice.internal.jta.TwoPhaseCommit;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -43,7 +43,7 @@ final class XaAdapter implements XAResource {
   @Override
   public void start(Xid xid, int flags) throws XAException {
     try {
-      connection.permit().enlist(xid);
+      connection.poolEntry().enlist(xid);
     } catch (SQLException e) {
       throw XaFailures.of(XAException.XAER_OUTSIDE, e.getMessage(), e);
     }

@@ -1,10 +1,11 @@
 package dev.sluice.ra;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
-import dev.sluice.internal.container.PoolDefinition;
-import dev.sluice.internal.container.ServerProfile;
+import dev.sluice.internal.server.PoolDefinition;
+import dev.sluice.internal.server.ServerProfile;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ManagedConnectionFactory;

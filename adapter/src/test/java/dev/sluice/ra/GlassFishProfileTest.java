@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.Database;
-import dev.sluice.internal.container.GlassFishProfile;
+import dev.sluice.internal.server.glassfish.GlassFishProfile;
 import java.time.Duration;
 import java.util.ConcurrentModificationException;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.sluice.ra;
 
 import dev.sluice.Database;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.container.PoolDefinition;
-import dev.sluice.internal.container.ServerProfile;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Suspension;
+import dev.sluice.internal.server.PoolDefinition;
+import dev.sluice.internal.server.ServerProfile;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ConnectionManager;
@@ -95,7 +95,7 @@ public final class SteppedAdapter {
 
   /** Returns how many turns are taken. */
   public int turns() throws SQLException {
-    return factory.pool().pool().admission().turns();
+    return factory.pool().pool().waitQueue().slots();
   }
 
   /** Drains the pool, and returns whether it is drained at once. */
@@ -113,7 +113,7 @@ public final class SteppedAdapter {
   public boolean takeTurn() throws SQLException {
     Pool pool = factory.pool().pool();
     try {
-      pool.admission().enter(pool.unseen(Deadline.NONE));
+      pool.waitQueue().acquire(pool.unseen(Deadline.NONE));
       return true;
     } catch (SQLException interrupted) {
       return false;
@@ -121,7 +121,7 @@ public final class SteppedAdapter {
   }
 
   public void leave() throws SQLException {
-    factory.pool().pool().admission().leave();
+    factory.pool().pool().waitQueue().release();
   }
 
   public void stop() {

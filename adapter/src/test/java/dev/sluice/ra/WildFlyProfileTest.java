@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.Conn;
-import dev.sluice.internal.container.WildFlyProfile;
+import dev.sluice.internal.server.wildfly.WildFlyProfile;
 import org.junit.jupiter.api.Test;
 
 class WildFlyProfileTest extends OnFakePool {

@@ -49,7 +49,7 @@ final class ModelChecker {
             oneStep(ConcurrentHashMap.KeySetView.class, "add", "remove", "isEmpty", "iterator"))
         // It reads 256 seats, which Lincheck would take for a thread that is stuck.
         .addGuarantee(
-            forClasses("dev.sluice.internal.container.ServerWait")
+            forClasses("dev.sluice.internal.server.ServerWait")
                 .methods("hasCallers")
                 .treatAsAtomic())
         .check(schedule);

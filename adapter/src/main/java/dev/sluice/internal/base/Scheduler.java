@@ -7,7 +7,7 @@ public interface Scheduler {
   /** How often idle connections, leaks, interrupts and deadlocks are looked at. */
   long TICK = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /** Reads the clock that ages connections and leases. Deadlines go by the real one. */
+  /** Reads the clock that ages connections and borrows. Deadlines go by the real one. */
   long now();
 
   /** Runs {@code action} on the timer, no sooner than asked, and returns what calls it off. */

@@ -13,7 +13,7 @@ public final class CachedStatement {
   private static final int UNCHANGED = -1;
 
   /** What its earlier runs have shown, for its user to keep up. */
-  public final Habits habits = new Habits();
+  public final StatementHints hints = new StatementHints();
 
   final Object key;
   private final String sql;

@@ -8,7 +8,6 @@ import dev.sluice.internal.base.PoolName;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.config.Settings;
-import dev.sluice.internal.dialect.Dialects;
 import dev.sluice.internal.dialect.HostList;
 import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Product;

@@ -5,6 +5,7 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.dialect.Quirk;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -120,7 +121,7 @@ public final class DriverCall {
   /** Cancels it, and cuts the connection if it then does not answer. From any thread. */
   public void stop() {
     cancel();
-    if (state != State.DONE && connection.dialect().canAbort() && claimAbort()) {
+    if (state != State.DONE && !connection.dialect().has(Quirk.CANNOT_ABORT) && claimAbort()) {
       scheduler.after(Deadline.GRACE, this::abort);
       if (scheduler.isStopped()) {
         // The timer has gone.
@@ -175,7 +176,9 @@ public final class DriverCall {
   }
 
   private synchronized void interruptIfNeeded() {
-    if (connection.dialect().abortsByInterrupt() && !hasReturned && !caller.isInterrupted()) {
+    if (connection.dialect().has(Quirk.ABORTS_BY_INTERRUPT)
+        && !hasReturned
+        && !caller.isInterrupted()) {
       sentInterrupt = true;
       caller.interrupt();
     }
@@ -214,7 +217,7 @@ public final class DriverCall {
   private void endStopped() {
     takeBackInterrupt();
     // A cancel that is on its way could hit whatever runs next.
-    if (!Deadline.in(connection.dialect().canAbort() ? Deadline.GRACE : 0)
+    if (!Deadline.in(!connection.dialect().has(Quirk.CANNOT_ABORT) ? Deadline.GRACE : 0)
         .outwait(
             () ->
                 state == State.ABORTED || STATE.compareAndSet(this, State.CANCELLED, State.DONE))) {

@@ -1,6 +1,6 @@
 package dev.sluice.internal.connection;
 
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Durations;
@@ -11,7 +11,7 @@ import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.Dialect;
-import dev.sluice.internal.dialect.Dialects;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.sqltext.Residue;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -138,9 +138,10 @@ public final class PhysicalConnection {
   }
 
   /** Does the same for one that was idle, with whatever else is due as its question. */
-  public boolean revives(Deadline deadline, long connectTimeout) {
+  public boolean validate(Deadline deadline, long connectTimeout) {
     // Where rows cannot stream without a transaction, the list saves the next query a round trip.
-    boolean readsList = dialect.results().streamsOnlyInTransaction() && session.isListUnconfirmed();
+    boolean readsList =
+        dialect.has(Quirk.STREAMS_ONLY_IN_TRANSACTION) && session.isListUnconfirmed();
     if (!readsList && !session.mayHaveMissedReset()) {
       return answers(deadline, connectTimeout);
     }
@@ -170,7 +171,7 @@ public final class PhysicalConnection {
 
   /** Returns whether it needs no round trip to begin a transaction, or to do without one. */
   public boolean isReadyFor(boolean isTransaction) {
-    return !dialect.transactions().defersSwitches()
+    return !dialect.has(Quirk.SWITCHES_COST_ROUND_TRIPS)
         || transaction.modes().actual().autoCommit() != isTransaction;
   }
 
@@ -185,19 +186,19 @@ public final class PhysicalConnection {
    * Rolls back what its borrower has left open, or else marks it broken. Returns true if a worker
    * is to {@link #cleanUp} before the next borrower.
    */
-  public boolean release(Bounds bounds) {
+  public boolean release(CallOptions callOptions) {
     try {
       if (!broken && session.wasTouched()) {
         // First, since a bounded call borrows the network timeout and puts back what it found.
         session.restoreNetworkTimeout();
-        endTransaction(bounds);
+        endTransaction(callOptions);
         Residue due = session.due();
         boolean needsReset = due != Residue.NONE || session.hasChangedProperties();
         if (due != Residue.NONE && !dialect.reset().isPossible(due)) {
           broken = true;
-        } else if (needsReset && (dialect.isEmbedded() || session.holdsLock())) {
+        } else if (needsReset && (dialect.has(Quirk.EMBEDDED) || session.holdsLock())) {
           // Whoever waits for that lock may count on its being free when close() returns.
-          calls.act(bounds.startTidying(connectTimeout), this::reset);
+          calls.act(callOptions.startTidying(connectTimeout), this::reset);
         } else if (needsReset || session.isListWanted()) {
           return !broken;
         }
@@ -210,19 +211,19 @@ public final class PhysicalConnection {
     return false;
   }
 
-  private void endTransaction(Bounds bounds) throws SQLException {
+  private void endTransaction(CallOptions callOptions) throws SQLException {
     if (session.isAnswerDue()) {
-      calls.act(bounds.startTidying(connectTimeout), transaction::settleRide);
+      calls.act(callOptions.startTidying(connectTimeout), transaction::finishRidingReset);
     }
-    transaction.settleRide();
+    transaction.finishRidingReset();
     if (transaction.mayBeOpen()) {
-      calls.act(bounds.startTidying(connectTimeout), transaction::tidyUp);
+      calls.act(callOptions.startTidying(connectTimeout), transaction::tidyUp);
     }
     transaction.forgetBorrower();
-    if (transaction.isSwitchDue() && dialect.transactions().switchesLocally()) {
+    if (transaction.isSwitchDue() && dialect.has(Quirk.SWITCHES_LOCALLY)) {
       transaction.switchMode();
     } else if (transaction.isSwitchDue()) {
-      calls.act(bounds.startTidying(connectTimeout), transaction::switchMode);
+      calls.act(callOptions.startTidying(connectTimeout), transaction::switchMode);
     }
     if (!broken) {
       session.writes().end();
@@ -331,7 +332,7 @@ public final class PhysicalConnection {
 
   private void rollBackQuietly() {
     try {
-      if (!dialect.rollsBackAtClose() && !transaction.hasPreparedBranch()) {
+      if (!dialect.has(Quirk.ROLLS_BACK_AT_CLOSE) && !transaction.hasPreparedBranch()) {
         transaction.rollBackAnything();
       }
     } catch (SQLException | RuntimeException e) {
@@ -345,7 +346,7 @@ public final class PhysicalConnection {
    */
   public void close(long timeout) {
     session.writes().lose(dialect.sessionId());
-    if (broken && !aborted && xa != null && dialect.rollsBackAtClose()) {
+    if (broken && !aborted && xa != null && dialect.has(Quirk.ROLLS_BACK_AT_CLOSE)) {
       // An XA connection's close would first wait for a rollback.
       abort();
     }
@@ -353,15 +354,15 @@ public final class PhysicalConnection {
       if (timeout > 0 && !aborted) {
         dialect.limitWaits(timeout);
       }
-      if (!aborted && !dialect.rollsBackAtClose() && !transaction.hasPreparedBranch()) {
+      if (!aborted && !dialect.has(Quirk.ROLLS_BACK_AT_CLOSE) && !transaction.hasPreparedBranch()) {
         transaction.rollBackAnything();
       }
     } catch (SQLException | RuntimeException e) {
-      if (!dialect.rollsBackAtClose()) {
+      if (!dialect.has(Quirk.ROLLS_BACK_AT_CLOSE)) {
         abort();
       }
     }
-    if (aborted && !dialect.rollsBackAtClose()) {
+    if (aborted && !dialect.has(Quirk.ROLLS_BACK_AT_CLOSE)) {
       // Another thread's abort may not have reached the driver yet.
       abort();
     }

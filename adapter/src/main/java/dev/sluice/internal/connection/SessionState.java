@@ -7,6 +7,7 @@ import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.dialect.Catalog;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Mode;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.RidingReset;
 import dev.sluice.internal.dialect.SessionReset;
 import dev.sluice.internal.dialect.TransactionPooler;
@@ -112,8 +113,8 @@ public final class SessionState {
         || jdbc.hasMovedNames()) {
       return text.onOrdinaryTables(false);
     }
-    boolean areOrdinary = shared.tables.hasAll(text, keepsFresh || dialect.isEmbedded());
-    if (dialect.isEmbedded() && shared.tables.isWanted()) {
+    boolean areOrdinary = shared.tables.hasAll(text, keepsFresh || dialect.has(Quirk.EMBEDDED));
+    if (dialect.has(Quirk.EMBEDDED) && shared.tables.isWanted()) {
       try {
         readList();
       } catch (SQLException unreadable) {
@@ -145,7 +146,7 @@ public final class SessionState {
   }
 
   private boolean canReadList() {
-    return isPoolsLogin && catalog != null && !dialect.isEmbedded();
+    return isPoolsLogin && catalog != null && !dialect.has(Quirk.EMBEDDED);
   }
 
   void readList() throws SQLException {
@@ -318,7 +319,7 @@ public final class SessionState {
       case ALWAYS -> hasRun ? residue.max(Residue.OPAQUE) : residue;
       case AUTO -> {
         // An embedded database can tell exactly, so it need not rely on the list.
-        boolean isInDoubt = reliedAt >= 0 && (dialect.isEmbedded() || mayHaveMissedReset());
+        boolean isInDoubt = reliedAt >= 0 && (dialect.has(Quirk.EMBEDDED) || mayHaveMissedReset());
         Residue left = isInDoubt ? residue.max(Residue.INDIRECT) : residue;
         yield reset.isNeeded(left) ? left : Residue.NONE;
       }
@@ -352,13 +353,13 @@ public final class SessionState {
     return reset.pooler();
   }
 
-  /** Returns whether {@link #settleRide} has to read from the network. */
+  /** Returns whether {@link #finishRidingReset} has to read from the network. */
   boolean isAnswerDue() {
     return hasRidden && Objects.requireNonNull(reset.riding()).isAnswerDue();
   }
 
   /** Notes how a reset that has ridden has ended. Returns false if it has failed. */
-  boolean settleRide() {
+  boolean finishRidingReset() {
     if (!hasRidden) {
       return true;
     }
@@ -442,7 +443,7 @@ public final class SessionState {
     hasEarlierKey |= hasOwnKey && (!reset.forgetsKeys() || policy == Settings.SessionReset.NEVER);
     // Under sessionReset=never, the borrower's settings are still there.
     residue = residue.isAtLeast(Residue.OBJECTS) ? residue : Residue.NONE;
-    reliedAt = dialect.isEmbedded() ? -1 : reliedAt;
+    reliedAt = dialect.has(Quirk.EMBEDDED) ? -1 : reliedAt;
     values = Map.of();
     hasOwnKey = false;
     holdsLock = false;

@@ -2,6 +2,7 @@ package dev.sluice.internal.connection;
 
 import dev.sluice.internal.base.MemoryLimits;
 import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Trait;
 import java.sql.Connection;
@@ -43,7 +44,7 @@ public final class StatementCache {
     this.connection = connection;
     this.dialect = dialect;
     this.changes = changes;
-    this.capacity = dialect.reusesStatements() ? capacity : 0;
+    this.capacity = !dialect.has(Quirk.CANNOT_REUSE_STATEMENTS) ? capacity : 0;
     versionAtLogin = changes.version();
   }
 

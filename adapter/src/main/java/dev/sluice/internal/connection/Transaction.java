@@ -2,7 +2,9 @@ package dev.sluice.internal.connection;
 
 import dev.sluice.TxOptions;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Mode;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.RidingReset;
 import dev.sluice.internal.dialect.TransactionPooler;
 import dev.sluice.internal.dialect.Transactions;
@@ -39,6 +41,7 @@ public final class Transaction {
   }
 
   private final PhysicalConnection connection;
+  private final Dialect dialect;
   private final Transactions rules;
   private final SessionState session;
   private final Modes modes;
@@ -69,6 +72,7 @@ public final class Transaction {
 
   Transaction(PhysicalConnection connection, Transactions rules, SessionState session) {
     this.connection = connection;
+    dialect = connection.dialect();
     this.rules = rules;
     this.session = session;
     modes = new Modes(connection.jdbc(), rules);
@@ -128,7 +132,7 @@ public final class Transaction {
 
   /** Returns whether it falls to Sluice to refuse a write. */
   public boolean refusesWritesByWords() {
-    return options.isReadOnly() && (xid != null || !rules.enforcesReadOnly());
+    return options.isReadOnly() && (xid != null || !dialect.has(Quirk.ENFORCES_READ_ONLY));
   }
 
   /** Returns whether {@code sql} may store work as it runs. */
@@ -165,14 +169,16 @@ public final class Transaction {
     } else {
       // An XA branch cannot be begun as a read-only one.
       modes.want(
-          !rules.branchNeedsManualCommit() && modes.actual().autoCommit(),
+          !dialect.has(Quirk.BRANCH_NEEDS_MANUAL_COMMIT) && modes.actual().autoCommit(),
           TxOptions.DEFAULT.withIsolation(options.isolation()));
     }
   }
 
   /** Returns whether the driver must have the wanted mode now, and not at the next statement. */
   public boolean isSwitchDue() {
-    return modes.differ() && !isJta() && (!rules.defersSwitches() || isUnwrapped);
+    return modes.differ()
+        && !isJta()
+        && (!dialect.has(Quirk.SWITCHES_COST_ROUND_TRIPS) || isUnwrapped);
   }
 
   /** Gives the driver the wanted mode. */
@@ -206,7 +212,7 @@ public final class Transaction {
     return !modes.mayBeStale()
         && !hasStarted
         && !isUnwrapped
-        && (rules.defersSwitches() || rules.switchesLocally());
+        && (dialect.has(Quirk.SWITCHES_COST_ROUND_TRIPS) || dialect.has(Quirk.SWITCHES_LOCALLY));
   }
 
   /** Changes the borrower's own level or access, as JDBC's setters do. */
@@ -263,7 +269,7 @@ public final class Transaction {
   /** Sends what the borrower has asked for, ahead of its statement: values, mode and beginning. */
   public void prepare(SqlTraits sql) throws SQLException {
     if (session.areValuesDue()) {
-      if (!rules.defersSwitches()) {
+      if (!dialect.has(Quirk.SWITCHES_COST_ROUND_TRIPS)) {
         // Outside the transaction, whose rollback would take them back.
         modes.switchTo(modes.actual().withAutoCommit(true));
       }
@@ -383,7 +389,7 @@ public final class Transaction {
     return (hasStarted || isUnwrapped)
         && (isSuspect
             || isUnwrapped
-            || (hasWritten && rules.mayEndUnheard())
+            || (hasWritten && dialect.has(Quirk.MAY_END_UNHEARD))
             || rules.isKnownToHaveFailed());
   }
 
@@ -396,7 +402,9 @@ public final class Transaction {
 
   /** Returns whether a commit or rollback has anything to tell the driver. */
   public boolean reachesDriver() {
-    return hasStarted || isUnwrapped || (!modes.actual().autoCommit() && !rules.defersSwitches());
+    return hasStarted
+        || isUnwrapped
+        || (!modes.actual().autoCommit() && !dialect.has(Quirk.SWITCHES_COST_ROUND_TRIPS));
   }
 
   /** Returns the way to send the reset behind the borrow's last call, if there is one. */
@@ -537,9 +545,9 @@ public final class Transaction {
   // Between borrowers
 
   /** Notes the outcome of a reset that has ridden, before the connection is used again. */
-  public void settleRide() {
+  public void finishRidingReset() {
     boolean hadRidden = session.hasRidden();
-    if (!session.settleRide()) {
+    if (!session.finishRidingReset()) {
       // It may have stopped anywhere.
       mayHaveBegun = true;
     } else if (hadRidden) {
@@ -567,7 +575,7 @@ public final class Transaction {
       connection.jdbc().rollback();
     }
     if ((mayBeRaw() || isUnwrapped) && rules.isInRawTransaction().orElse(mayBeRaw())) {
-      connection.dialect().execute("rollback");
+      dialect.execute("rollback");
     }
   }
 

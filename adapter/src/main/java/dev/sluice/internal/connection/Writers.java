@@ -80,7 +80,7 @@ public final class Writers {
     return unusualBegun.get() == mark.unusualEnded;
   }
 
-  /** Returns whether {@link #settle} could end any. */
+  /** Returns whether {@link #endLost} could end any. */
   public boolean areInDoubt() {
     return doubts.stream().anyMatch(Writers::isOld);
   }
@@ -90,7 +90,7 @@ public final class Writers {
   }
 
   /** Ends the lost ones whose sessions are no longer among {@code sessionIds}. */
-  public void settle(Set<String> sessionIds) {
+  public void endLost(Set<String> sessionIds) {
     endDoubts(doubt -> isOld(doubt) && !sessionIds.contains(doubt.sessionId));
   }
 

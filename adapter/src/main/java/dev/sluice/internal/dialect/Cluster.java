@@ -9,10 +9,10 @@ import java.util.List;
  * for a database that tells nothing. Only the connection's user calls it.
  */
 public class Cluster {
-  final Dialect dialect;
+  protected final Dialect dialect;
   private LogPosition replayed = LogPosition.START;
 
-  Cluster(Dialect dialect) {
+  protected Cluster(Dialect dialect) {
     this.dialect = dialect;
   }
 
@@ -39,7 +39,7 @@ public class Cluster {
   }
 
   /** Returns how much of the log a query would now see. */
-  LogPosition askReplayed() throws SQLException {
+  protected LogPosition askReplayed() throws SQLException {
     return logEnd(false);
   }
 
@@ -58,7 +58,7 @@ public class Cluster {
     return List.of();
   }
 
-  static SQLException unsupported(String why) {
+  protected static SQLException unsupported(String why) {
     return new SQLFeatureNotSupportedException(why + ".", "0A000");
   }
 }

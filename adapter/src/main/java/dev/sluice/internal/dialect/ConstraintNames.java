@@ -5,30 +5,30 @@ package dev.sluice.internal.dialect;
  * translate their messages, so a pattern goes by quotes and SQL's keywords, and never by the words
  * around them.
  */
-final class ConstraintNames {
+public final class ConstraintNames {
   /**
    * The last quoted text, since the duplicate value comes first and may have quotes of its own. A
    * driver can be set to add the statement.
    */
-  static final String MARIADB_UNIQUE = "'([^']*)'[^']*?(?:\nQuery |$)";
+  public static final String MARIADB_UNIQUE = "'([^']*)'[^']*?(?:\nQuery |$)";
 
   /** MySQL puts the table's name in front. */
-  static final String MYSQL_UNIQUE = "'(?:[^'.]*\\.)?([^']*)'[^']*?(?:\nQuery |$)";
+  public static final String MYSQL_UNIQUE = "'(?:[^'.]*\\.)?([^']*)'[^']*?(?:\nQuery |$)";
 
   /** The quotes are double ones in the mode ANSI_QUOTES. */
-  static final String MYSQL_FOREIGN_KEY = "CONSTRAINT [`\"]([^`\"]*)";
+  public static final String MYSQL_FOREIGN_KEY = "CONSTRAINT [`\"]([^`\"]*)";
 
-  static final String MYSQL_CHECK = "[`'\"]([^`'\"]*)";
+  public static final String MYSQL_CHECK = "[`'\"]([^`'\"]*)";
 
   /**
    * The first name after its schema, with or without doubled quotes. From H2 2.4 on that is the
    * constraint. Before, it is the index, which is named after the constraint.
    */
-  static final String H2_UNIQUE =
+  public static final String H2_UNIQUE =
       "^[^\"]*\"(?:\"\"[^\"]*\"\"|[^\".\\s]+)\\.(?:\"\")?([^\"]+?)(?:_INDEX_\\w+)?(?:\"\")? (?:INDEX|PRIMARY KEY|ON) ";
 
   /** For a foreign key or a check. */
-  static final String H2_OTHER = "^[^\"]*\"([^\"]+?): ";
+  public static final String H2_OTHER = "^[^\"]*\"([^\"]+?): ";
 
   private ConstraintNames() {}
 }

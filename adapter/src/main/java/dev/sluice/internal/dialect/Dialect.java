@@ -23,9 +23,11 @@ import java.sql.SQLRecoverableException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
@@ -42,18 +44,22 @@ public class Dialect {
   public static final int UNCHANGED = -1;
 
   /** SQL's statements of definition, for a database that commits at each. */
-  static final String DDL = "(create|alter|drop|rename|truncate|comment|grant|revoke) ";
+  protected static final String DDL = "(create|alter|drop|rename|truncate|comment|grant|revoke) ";
 
-  final Connection connection;
+  public final Connection connection;
   private final ValueMapping standardValues;
   private final ResultRules standardResults = new ResultRules();
   private final Transactions standardTransactions;
   private final SessionReset noReset = new SessionReset(this);
+
+  /** Filled by the constructors, and so safe for any thread to read. */
+  private final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
+
   private Syntax syntax;
   private boolean hasNetworkTimeout = true;
   private volatile String sessionId = "";
 
-  Dialect(Connection connection) throws SQLException {
+  public Dialect(Connection connection) throws SQLException {
     this(connection, Syntax.of());
     DatabaseMetaData metaData = connection.getMetaData();
     if (metaData != null && metaData.dataDefinitionCausesTransactionCommit()) {
@@ -64,11 +70,20 @@ public class Dialect {
     }
   }
 
-  Dialect(Connection connection, Syntax syntax) {
+  protected Dialect(Connection connection, Syntax syntax, Quirk... known) {
+    add(known);
     this.connection = connection;
     standardValues = new CautiousValues(connection);
     this.syntax = syntax;
     standardTransactions = new Transactions(this);
+  }
+
+  protected final void add(Quirk... more) {
+    quirks.addAll(List.of(more));
+  }
+
+  public final boolean has(Quirk quirk) {
+    return quirks.contains(quirk);
   }
 
   public final Syntax syntax() {
@@ -80,12 +95,12 @@ public class Dialect {
     return sessionId;
   }
 
-  final void knownAs(String id) {
+  public final void knownAs(String id) {
     sessionId = id;
   }
 
   /** Notes a rule that this session's settings decide. */
-  final void follow(Syntax.Rule rule, boolean holds) {
+  protected final void follow(Syntax.Rule rule, boolean holds) {
     syntax = syntax.with(rule, holds);
   }
 
@@ -99,11 +114,6 @@ public class Dialect {
 
   public SessionReset reset() {
     return noReset;
-  }
-
-  /** Returns whether the database runs in this JVM, so that a question costs no round trip. */
-  public boolean isEmbedded() {
-    return false;
   }
 
   /** Returns whether a proxy may give the session to another client between transactions. */
@@ -139,7 +149,7 @@ public class Dialect {
         || isClosed();
   }
 
-  final boolean isClosed() {
+  public final boolean isClosed() {
     try {
       return connection.isClosed();
     } catch (SQLException cannotEvenTell) {
@@ -184,19 +194,9 @@ public class Dialect {
 
   // Transactions
 
-  /** Returns whether closing the connection is known to roll its transaction back. */
-  public boolean rollsBackAtClose() {
-    return false;
-  }
-
   /** Returns whether {@code e}, from the commit of a recovered branch, says that it only read. */
   public boolean hadNothingToCommit(XAException e) {
     return false;
-  }
-
-  /** Returns whether a prepared XA branch outlives its connection. */
-  public boolean keepsPreparedBranches() {
-    return true;
   }
 
   // Deadlines
@@ -208,16 +208,6 @@ public class Dialect {
 
   /** Keeps a cancel that came too late for its statement from hitting the next. */
   public void forgetCancel() throws SQLException {}
-
-  /** Returns whether {@link #abort} can end a call that ignores its cancel. */
-  public boolean canAbort() {
-    return true;
-  }
-
-  /** Returns whether such a call ends only if its thread is interrupted as well. */
-  public boolean abortsByInterrupt() {
-    return false;
-  }
 
   /** Cuts the connection. Called from another thread, and may block. */
   public void abort() throws SQLException {
@@ -255,7 +245,7 @@ public class Dialect {
     return UNCHANGED;
   }
 
-  static int millis(long nanos) {
+  protected static int millis(long nanos) {
     return (int) Math.min(Math.max(0, nanos) / 1_000_000 + 1, Integer.MAX_VALUE / 2);
   }
 
@@ -263,7 +253,7 @@ public class Dialect {
     setNetworkTimeout(previous);
   }
 
-  int networkTimeout() throws SQLException {
+  protected int networkTimeout() throws SQLException {
     return connection.getNetworkTimeout();
   }
 
@@ -295,13 +285,8 @@ public class Dialect {
     }
   }
 
-  /** Returns whether a prepared statement can be made as good as new for another user. */
-  public boolean reusesStatements() {
-    return true;
-  }
-
   /** Runs {@code sql} with these arguments. */
-  final void execute(String sql, Collection<String> arguments) throws SQLException {
+  public final void execute(String sql, Collection<String> arguments) throws SQLException {
     try (PreparedStatement statement = prepare(sql, arguments)) {
       statement.execute();
     }
@@ -358,18 +343,18 @@ public class Dialect {
   }
 
   /** Returns the first column of each row. */
-  final List<String> strings(String sql) throws SQLException {
+  public final List<String> strings(String sql) throws SQLException {
     return rows(sql).stream().map(row -> row.get(0)).toList();
   }
 
-  final List<List<String>> rows(String sql) throws SQLException {
+  public final List<List<String>> rows(String sql) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
       return rows(result);
     }
   }
 
-  final List<List<String>> rows(String sql, List<String> arguments) throws SQLException {
+  public final List<List<String>> rows(String sql, List<String> arguments) throws SQLException {
     try (PreparedStatement statement = prepare(sql, arguments);
         ResultSet result = statement.executeQuery()) {
       return rows(result);

@@ -30,18 +30,18 @@ public record Failure(Reason reason, @Nullable String constraint) {
     }
   }
 
-  static Failure of(Reason reason) {
+  public static Failure of(Reason reason) {
     return new Failure(reason, null);
   }
 
   /** Takes the constraint's name from the first group of {@code pattern} in the message. */
-  static Failure named(Reason reason, SQLException e, String pattern) {
+  public static Failure named(Reason reason, SQLException e, String pattern) {
     Matcher name = Pattern.compile(pattern, Pattern.DOTALL).matcher(String.valueOf(e.getMessage()));
     return new Failure(reason, name.find() ? name.group(1) : null);
   }
 
   /** Goes by the SQLStates that most databases share. */
-  static @Nullable Reason byState(SQLException e) {
+  public static @Nullable Reason byState(SQLException e) {
     return switch (String.valueOf(e.getSQLState())) {
       case "23505" -> Reason.UNIQUE;
       case "23503", "23504", "23506" -> Reason.FOREIGN_KEY;

@@ -42,7 +42,7 @@ public record HostList(
   }
 
   /** Where it must find the primary, the driver reports a full one as none at all. */
-  static HostList ofPostgres(String url, Map<String, String> properties) {
+  public static HostList ofPostgres(String url, Map<String, String> properties) {
     Matcher parts = POSTGRES.matcher(url);
     if (!parts.matches()) {
       return only(url);
@@ -63,7 +63,7 @@ public record HostList(
    * In each of its failover modes, MariaDB's driver sends a statement again on a new connection if
    * the answer to it was lost. Replicas are left out, since they may lag.
    */
-  static HostList ofMySql(String url, Map<String, String> properties) {
+  public static HostList ofMySql(String url, Map<String, String> properties) {
     Matcher parts = MYSQL.matcher(url);
     // MySQL's driver also takes a sublist of hosts under one login.
     if (!parts.matches() || parts.group(3).matches("(?s).*\\[[^]]*,.*")) {

@@ -11,7 +11,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** A catalog that one query of INFORMATION_SCHEMA reads, as on MySQL, MariaDB and H2. */
-class InformationSchema implements Catalog {
+public class InformationSchema implements Catalog {
   private final Dialect dialect;
   private final String query;
 
@@ -19,7 +19,7 @@ class InformationSchema implements Catalog {
    * Takes a query for names and their definitions. In it {@code %s} stands for a view's definition,
    * and {@code :names} for the names.
    */
-  InformationSchema(Dialect dialect, String query) {
+  public InformationSchema(Dialect dialect, String query) {
     this.dialect = dialect;
     this.query = query;
   }
@@ -40,7 +40,8 @@ class InformationSchema implements Catalog {
         .toList();
   }
 
-  List<List<String>> ask(String definition, Collection<String> names) throws SQLException {
+  protected List<List<String>> ask(String definition, Collection<String> names)
+      throws SQLException {
     String[] pieces = query.formatted(definition).split(":names", -1);
     List<String> arguments = new ArrayList<>();
     for (int i = 1; i < pieces.length; i++) {

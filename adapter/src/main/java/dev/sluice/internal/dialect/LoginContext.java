@@ -12,7 +12,7 @@ public final class LoginContext {
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
   /** Whether the proxy in front of the database gives each client a session of its own. */
-  volatile @Nullable Boolean proxyKeepsSessions;
+  public volatile @Nullable Boolean proxyKeepsSessions;
 
   public LoginContext(String initSql, Consumer<String> warn) {
     this.initSql = initSql;
@@ -25,7 +25,7 @@ public final class LoginContext {
   }
 
   /** Logs a warning, unless an earlier login has. */
-  void warnOnce(String message) {
+  public void warnOnce(String message) {
     if (warned.add(message)) {
       warn.accept(message);
     }

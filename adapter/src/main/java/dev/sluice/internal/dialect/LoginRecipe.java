@@ -1,7 +1,7 @@
 package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Credentials;
-import dev.sluice.internal.base.Vendor;
+import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.config.TypedValues;
@@ -77,7 +77,7 @@ public final class LoginRecipe {
     }
   }
 
-  void refuseLoginBeforeHost(String why) throws SQLException {
+  public void refuseLoginBeforeHost(String why) throws SQLException {
     if (Secrets.hasLogin(url)) {
       throw new SQLException(
           why + " Move it from url to the user and password properties.", "08001");
@@ -85,7 +85,7 @@ public final class LoginRecipe {
   }
 
   /** For a driver that logs, whole, a URL that it cannot parse. */
-  void movePasswordOutOfUrl() throws SQLException {
+  public void movePasswordOutOfUrl() throws SQLException {
     Matcher found = Pattern.compile("(?<=[?&])password=([^&]*)&?").matcher(url);
     if (found.find()) {
       try {
@@ -100,26 +100,26 @@ public final class LoginRecipe {
   }
 
   /** Returns how long the host may be silent, where 0 is no limit. */
-  long timeoutMillis() {
+  public long timeoutMillis() {
     return timeoutMillis;
   }
 
-  long timeoutSeconds() {
+  public long timeoutSeconds() {
     return (timeoutMillis + 999) / 1000;
   }
 
   /** Returns the pool's name, in a form that any driver and database take. */
-  String poolName() {
+  public String poolName() {
     return poolName;
   }
 
   /** Returns whether the admin has written {@code word} anywhere for the driver. */
-  boolean mentions(String word) {
+  public boolean mentions(String word) {
     return url.contains(word) || typed.values().toString().contains(word);
   }
 
   /** Sets a property unless the admin has, and returns whether it did. */
-  boolean offer(String name, Object value) {
+  public boolean offer(String name, Object value) {
     if (url.matches("(?is).*[?&;]" + Pattern.quote(name) + "\\s*=.*") || typed.containsKey(name)) {
       return false;
     }
@@ -128,7 +128,7 @@ public final class LoginRecipe {
   }
 
   /** Offers a timeout on the socket, which is for the login alone. */
-  void offerSocketTimeout(String name, long value) {
+  public void offerSocketTimeout(String name, long value) {
     limitsSocket = offer(name, value);
   }
 
@@ -177,7 +177,7 @@ public final class LoginRecipe {
               default -> null;
             };
         if (argument != null) {
-          Vendor.invoke(setter, source, argument);
+          DriverReflection.invoke(setter, source, argument);
           return;
         }
       }
@@ -185,7 +185,7 @@ public final class LoginRecipe {
     for (Method setter : source.getClass().getMethods()) {
       // Oracle's data source takes its driver's properties this way.
       if (setter.getName().equals("setConnectionProperty") && setter.getParameterCount() == 2) {
-        Vendor.invoke(setter, source, name, value);
+        DriverReflection.invoke(setter, source, name, value);
         return;
       }
     }

@@ -47,7 +47,7 @@ public record Mode(boolean autoCommit, int isolation, Access access) {
   }
 
   /** Returns JDBC's level for a name such as {@code READ-COMMITTED} or {@code read committed}. */
-  static int levelNamed(String name) {
+  public static int levelNamed(String name) {
     return switch (name.toLowerCase(Locale.ROOT).replace('-', ' ')) {
       case "read uncommitted" -> Connection.TRANSACTION_READ_UNCOMMITTED;
       case "read committed" -> Connection.TRANSACTION_READ_COMMITTED;

@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect;
 
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.connection.Dialects;
 import dev.sluice.internal.values.ZoneCache;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -15,12 +16,12 @@ import java.util.function.UnaryOperator;
  */
 public class Product {
   /** Makes a connection's dialect. */
-  interface Factory {
+  public interface Factory {
     Dialect create(Connection connection, ZoneCache zones) throws SQLException;
   }
 
-  final String scheme;
-  final Factory factory;
+  public final String scheme;
+  public final Factory factory;
   private final String name;
   private final String xaDataSourceClass;
 
@@ -31,7 +32,7 @@ public class Product {
    * @param name how its metadata's product name begins
    * @param xaDataSourceClass empty if there is none
    */
-  Product(String scheme, String name, String xaDataSourceClass, Factory factory) {
+  public Product(String scheme, String name, String xaDataSourceClass, Factory factory) {
     this.scheme = scheme;
     this.name = name;
     this.xaDataSourceClass = xaDataSourceClass;
@@ -43,12 +44,12 @@ public class Product {
     return url.substring(0, url.indexOf(':', "jdbc:".length()) + 1);
   }
 
-  boolean isBehind(DatabaseMetaData metaData) throws SQLException {
+  public boolean isBehind(DatabaseMetaData metaData) throws SQLException {
     return String.valueOf(metaData.getDatabaseProductName()).startsWith(name);
   }
 
   /** Adds to a login what this driver needs, or refuses it. */
-  void prepare(LoginRecipe login) throws SQLException {}
+  protected void prepare(LoginRecipe login) throws SQLException {}
 
   /** Returns whether {@code e} refuses a login only because there are too many connections. */
   public boolean isFull(SQLException e) {
@@ -76,14 +77,14 @@ public class Product {
   }
 
   /** Returns the properties to give that data source, by the names of its setters. */
-  Map<String, String> xaProperties(String url, Map<String, String> driverProperties) {
+  protected Map<String, String> xaProperties(String url, Map<String, String> driverProperties) {
     Map<String, String> properties = new LinkedHashMap<>(Map.of("url", url));
     properties.putAll(driverProperties);
     return properties;
   }
 
   /** Returns the one property {@code url}, with the others as its query. */
-  static Map<String, String> asQuery(
+  protected static Map<String, String> asQuery(
       String url, Map<String, String> properties, UnaryOperator<String> encode) {
     StringBuilder full = new StringBuilder(url);
     properties.forEach(

@@ -30,7 +30,7 @@ public class ResultRules {
     UNKNOWN
   }
 
-  ResultRules() {}
+  protected ResultRules() {}
 
   // Streaming
 
@@ -42,36 +42,6 @@ public class ResultRules {
   /** Returns whether a result that its caller wants whole is best read as a stream too. */
   public boolean streamsLists(SqlTraits sql) {
     return streams(sql);
-  }
-
-  /** Returns whether rows come as they are read even where no fetch size asks for that. */
-  public boolean alwaysStreams() {
-    return true;
-  }
-
-  /** Returns whether rows stream only with auto-commit off. */
-  public boolean streamsOnlyInTransaction() {
-    return false;
-  }
-
-  /** Returns whether a stream must be read to its end before another statement may run. */
-  public boolean streamsAlone() {
-    return false;
-  }
-
-  /** Returns whether nothing can auto-commit while the rows of a write are open. */
-  public boolean rowsHoldUpCommits() {
-    return false;
-  }
-
-  /** Returns whether a limit on a query's rows reaches nothing but its result. */
-  public boolean limitsRows() {
-    return true;
-  }
-
-  /** Returns whether such a limit takes a round trip to set, and another to take back. */
-  public boolean limitCostsRoundTrips() {
-    return false;
   }
 
   /** Returns the driver's fetch size for so many rows at a time, or 0 if it takes no other now. */
@@ -125,46 +95,6 @@ public class ResultRules {
   /** Throws if the driver cannot be trusted with the results of {@code sql} on this statement. */
   public void checkMayRun(Statement statement, SqlTraits sql) throws SQLException {}
 
-  /** Returns whether the driver would run only the first of several statements, and not say so. */
-  public boolean dropsLaterStatements() {
-    return false;
-  }
-
-  /** Returns whether several statements in one text commit together under auto-commit. */
-  public boolean commitsSeveralAsOne() {
-    return false;
-  }
-
-  /** Returns whether the driver runs all of several statements, but counts only the first. */
-  public boolean countsOnlyTheFirst() {
-    return false;
-  }
-
-  /** Returns whether the counts of a write's triggers come as results, ahead of its own. */
-  public boolean countsTriggers() {
-    return false;
-  }
-
-  /** Returns whether the driver drops a failure that waits in a result which nobody reads. */
-  public boolean hidesUnreadFailures() {
-    return false;
-  }
-
-  /** Returns whether {@code executeQuery} runs a write before it refuses it for having no rows. */
-  public boolean runsWriteAsQuery() {
-    return false;
-  }
-
-  /** Returns whether a statement that is no write gets the count of the last one that was. */
-  public boolean repeatsLastCount() {
-    return false;
-  }
-
-  /** Returns whether a procedure takes NULL for its OUT parameters, and gives them as a row. */
-  public boolean givesOutParametersAsRow() {
-    return false;
-  }
-
   // Columns
 
   /** Readies a statement that selects {@code *} for DDL that Sluice does not see. */
@@ -173,16 +103,6 @@ public class ResultRules {
   /** Returns the columns of a statement that need not have run. */
   public @Nullable ResultSetMetaData describe(PreparedStatement statement) throws SQLException {
     return statement.getMetaData();
-  }
-
-  /** Returns whether a prepared statement finds columns by the labels of its first result. */
-  public boolean keepsLabels() {
-    return false;
-  }
-
-  /** Returns whether a large object runs statements of its own on the connection. */
-  public boolean lobsUseSession() {
-    return false;
   }
 
   // Keys

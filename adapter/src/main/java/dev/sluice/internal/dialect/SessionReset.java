@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * way to do that, whose session is closed after SQL that shows state or hides what it does.
  */
 public class SessionReset {
-  final Dialect dialect;
-  String initSql = "";
+  public final Dialect dialect;
+  public String initSql = "";
 
   /** Whether a plain write can leave something, such as rows in a temporary table of initSql's. */
-  boolean writesLeaveState;
+  protected boolean writesLeaveState;
 
-  SessionReset(Dialect dialect) {
+  protected SessionReset(Dialect dialect) {
     this.dialect = dialect;
   }
 
@@ -36,7 +36,7 @@ public class SessionReset {
     runInitSql();
   }
 
-  final void runInitSql() throws SQLException {
+  public final void runInitSql() throws SQLException {
     try {
       if (!initSql.isEmpty()) {
         dialect.execute(initSql);

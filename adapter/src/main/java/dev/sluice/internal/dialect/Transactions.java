@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * dialect has a subclass where its database or driver differs.
  */
 public class Transactions {
-  final Dialect dialect;
-  final Connection connection;
+  protected final Dialect dialect;
+  protected final Connection connection;
 
-  Transactions(Dialect dialect) {
+  protected Transactions(Dialect dialect) {
     this.dialect = dialect;
     connection = dialect.connection;
   }
@@ -28,19 +28,6 @@ public class Transactions {
   /** Asks for the session's isolation level. */
   public int isolation() throws SQLException {
     return connection.getTransactionIsolation();
-  }
-
-  /**
-   * Returns whether a switch of mode costs a round trip. It then waits for the first statement, and
-   * the connection keeps its mode between borrowers.
-   */
-  public boolean defersSwitches() {
-    return false;
-  }
-
-  /** Returns whether a switch between transactions never waits for the database. */
-  public boolean switchesLocally() {
-    return false;
   }
 
   /** Gives the connection another mode. No transaction is open, unless only the flag changes. */
@@ -54,16 +41,16 @@ public class Transactions {
     connection.setAutoCommit(to.autoCommit());
   }
 
-  void switchIsolation(Mode to) throws SQLException {
+  protected void switchIsolation(Mode to) throws SQLException {
     connection.setTransactionIsolation(to.isolation());
   }
 
-  void switchAccess(Mode from, Mode to) throws SQLException {
+  protected void switchAccess(Mode from, Mode to) throws SQLException {
     connection.setReadOnly(to.isReadOnly());
   }
 
   /** For a driver whose read-only flag has no part in refusing writes. */
-  final void switchFlagAlone(Mode from, Mode to) throws SQLException {
+  protected final void switchFlagAlone(Mode from, Mode to) throws SQLException {
     if (from.access() == Mode.Access.READ_ONLY_FLAG || to.access() == Mode.Access.READ_ONLY_FLAG) {
       connection.setReadOnly(to.access() == Mode.Access.READ_ONLY_FLAG);
     }
@@ -71,16 +58,6 @@ public class Transactions {
 
   /** Notes that the borrower's SQL has left the session at that level. */
   public void isolationWasSet(int level) {}
-
-  /** Returns whether {@link Mode.Access#READ_ONLY} has the database itself refuse writes. */
-  public boolean enforcesReadOnly() {
-    return false;
-  }
-
-  /** Returns whether auto-commit must be off in an XA branch. */
-  public boolean branchNeedsManualCommit() {
-    return false;
-  }
 
   // The beginning
 
@@ -107,11 +84,6 @@ public class Transactions {
     return Failures.hasState(e, "40");
   }
 
-  /** Returns whether a transaction can end with no failure that Sluice hears of. */
-  public boolean mayEndUnheard() {
-    return false;
-  }
-
   /** Returns whether the driver knows, without asking, that the transaction can only roll back. */
   public boolean isKnownToHaveFailed() throws SQLException {
     return false;
@@ -120,14 +92,11 @@ public class Transactions {
   /** After a failed statement, throws if a commit would quietly roll back. */
   public void checkAlive(boolean xa) throws SQLException {
     // Where a failure aborts the transaction, this fails too. JDBC forbids it under XA.
-    if (!tellsOfRollbacks() && !xa && connection.getMetaData().supportsSavepoints()) {
+    if (!dialect.has(Quirk.TELLS_OF_ROLLBACKS)
+        && !xa
+        && connection.getMetaData().supportsSavepoints()) {
       connection.setSavepoint();
     }
-  }
-
-  /** Returns whether {@link #wasUndoneBy} knows every failure that ends a transaction. */
-  boolean tellsOfRollbacks() {
-    return false;
   }
 
   // The end
@@ -161,11 +130,6 @@ public class Transactions {
 
   public Savepoint setSavepoint(JdbcCall<Savepoint> byDriver) throws SQLException {
     return byDriver.call();
-  }
-
-  /** Returns false where a savepoint lasts to the end of its transaction. */
-  public boolean releasesSavepoints() {
-    return true;
   }
 
   /** Sets a savepoint in a transaction that JDBC knows nothing of, and returns its rollback. */

@@ -1,6 +1,6 @@
 package dev.sluice.internal.jdbc;
 
-import dev.sluice.internal.lease.Scope;
+import dev.sluice.internal.borrow.Handle;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Trait;
 import java.sql.ResultSet;
@@ -8,7 +8,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Wrapper;
 
-/** What the JDBC wrappers that can be closed have in common. Each is also a {@link Scope}. */
+/** What the JDBC wrappers that can be closed have in common. Each is also a {@link Handle}. */
 interface JdbcWrapper extends Wrapper {
   /** What the driver's own objects may do. */
   SqlTraits ANYTHING = SqlTraits.READ.with(Trait.CALLS_WRITER);
@@ -17,7 +17,7 @@ interface JdbcWrapper extends Wrapper {
   Wrapper delegate() throws SQLException;
 
   /** Returns the connection that it belongs to. */
-  GuardedConnection connection();
+  ConnectionWrapper connection();
 
   /** Notes a failure of a forwarded call, and returns it. */
   SQLException failed(SQLException e);

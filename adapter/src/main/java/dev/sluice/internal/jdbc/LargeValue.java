@@ -1,7 +1,8 @@
 package dev.sluice.internal.jdbc;
 
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.lease.Lease;
+import dev.sluice.internal.borrow.Borrow;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -15,25 +16,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An array or large object that runs statements of its own on the connection. It lasts as long as
- * the lease and not the handle, since an ORM closes its handle and then reads on in the
+ * the borrow and not the handle, since an ORM closes its handle and then reads on in the
  * transaction.
  */
 final class LargeValue implements InvocationHandler {
-  private final GuardedConnection owner;
+  private final ConnectionWrapper owner;
   private final Object driver;
 
-  private LargeValue(GuardedConnection owner, Object driver) {
+  private LargeValue(ConnectionWrapper owner, Object driver) {
     this.owner = owner;
     this.driver = driver;
   }
 
   /** Wraps {@code value} if it needs it. Other drivers' values stay as they are, for casts. */
-  static Object guard(GuardedConnection owner, Object value) {
+  static Object guard(ConnectionWrapper owner, Object value) {
     Class<?> type =
         value instanceof Array
             ? Array.class
             : value instanceof Blob ? Blob.class : value instanceof Clob ? Clob.class : null;
-    if (type == null || !owner.lease().dialect().results().lobsUseSession()) {
+    if (type == null || !owner.borrow().dialect().has(Quirk.LOBS_USE_SESSION)) {
       return value;
     }
     return Proxy.newProxyInstance(
@@ -52,7 +53,7 @@ final class LargeValue implements InvocationHandler {
   @Override
   public @Nullable Object invoke(
       Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws SQLException {
-    Lease lease = owner.lease();
+    Borrow borrow = owner.borrow();
     switch (method.getName()) {
       case "equals" -> {
         return arguments != null && arguments[0] == proxy;
@@ -65,19 +66,19 @@ final class LargeValue implements InvocationHandler {
       }
       default -> {}
     }
-    Deadline deadline = owner.bounds().start();
-    lease.lock(deadline);
+    Deadline deadline = owner.callOptions().start();
+    borrow.lock(deadline);
     try {
-      if (method.getName().equals("free") && !lease.works()) {
+      if (method.getName().equals("free") && !borrow.works()) {
         return null;
       }
-      lease.checkWorks();
+      borrow.checkWorks();
       boolean writes = method.getName().startsWith("set") || method.getName().equals("truncate");
       if (writes) {
-        owner.admit(lease.runner(), SqlTraits.WRITE, deadline);
+        owner.admit(borrow.runner(), SqlTraits.WRITE, deadline);
       }
       Object result =
-          lease
+          borrow
               .runner()
               .run(
                   deadline,
@@ -85,9 +86,9 @@ final class LargeValue implements InvocationHandler {
                   () -> call(method, arguments));
       return result instanceof ResultSet rows
           ? owner.adopt(rows)
-          : LeasedStreams.guard(lease, result);
+          : BorrowedStreams.guard(borrow, result);
     } finally {
-      lease.unlock();
+      borrow.unlock();
     }
   }
 

@@ -9,15 +9,15 @@ import java.sql.Wrapper;
 
 /** Metadata, which has no close of its own and so ends with its connection handle. */
 abstract class Part implements Wrapper {
-  private final GuardedConnection owner;
+  private final ConnectionWrapper owner;
 
-  Part(GuardedConnection owner) {
+  Part(ConnectionWrapper owner) {
     this.owner = owner;
   }
 
   abstract Wrapper delegate() throws SQLException;
 
-  final GuardedConnection owner() {
+  final ConnectionWrapper owner() {
     return owner;
   }
 
@@ -41,7 +41,7 @@ abstract class Part implements Wrapper {
   static final class Catalog extends ForwardingDatabaseMetaData {
     private final DatabaseMetaData driver;
 
-    Catalog(GuardedConnection owner, DatabaseMetaData driver) {
+    Catalog(ConnectionWrapper owner, DatabaseMetaData driver) {
       super(owner);
       this.driver = driver;
     }
@@ -71,7 +71,7 @@ abstract class Part implements Wrapper {
   static final class Columns extends ForwardingResultSetMetaData {
     private final ResultSetMetaData driver;
 
-    Columns(GuardedConnection owner, ResultSetMetaData driver) {
+    Columns(ConnectionWrapper owner, ResultSetMetaData driver) {
       super(owner);
       this.driver = driver;
     }
@@ -86,7 +86,7 @@ abstract class Part implements Wrapper {
   static final class Parameters extends ForwardingParameterMetaData {
     private final ParameterMetaData driver;
 
-    Parameters(GuardedConnection owner, ParameterMetaData driver) {
+    Parameters(ConnectionWrapper owner, ParameterMetaData driver) {
       super(owner);
       this.driver = driver;
     }

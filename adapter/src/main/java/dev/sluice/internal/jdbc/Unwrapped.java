@@ -1,7 +1,7 @@
 package dev.sluice.internal.jdbc;
 
+import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.base.Failures;
-import dev.sluice.internal.base.Vendor;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -27,16 +27,16 @@ final class Unwrapped implements InvocationHandler {
   private static final Pattern INERT =
       Pattern.compile("java\\..*|\\[.*|org\\.postgresql\\.(core\\.Encoding|util\\..*)");
 
-  private final GuardedConnection owner;
+  private final ConnectionWrapper owner;
   private final Object driver;
 
-  private Unwrapped(GuardedConnection owner, Object driver) {
+  private Unwrapped(ConnectionWrapper owner, Object driver) {
     this.owner = owner;
     this.driver = driver;
   }
 
   /** Returns what the caller gets for {@code driver}, which it has asked for as {@code type}. */
-  static Object guard(GuardedConnection owner, Object driver, Class<?> type) {
+  static Object guard(ConnectionWrapper owner, Object driver, Class<?> type) {
     Set<Class<?>> interfaces = new LinkedHashSet<>();
     for (Class<?> each = driver.getClass(); each != null; each = each.getSuperclass()) {
       Stream.of(each.getInterfaces())
@@ -54,7 +54,7 @@ final class Unwrapped implements InvocationHandler {
         // As for a class.
       }
     }
-    owner.lease().closeAtEnd();
+    owner.borrow().closeAtEnd();
     return driver;
   }
 
@@ -94,7 +94,7 @@ final class Unwrapped implements InvocationHandler {
     } else if (result.getClass().getName().equals("org.postgresql.copy.CopyManager")) {
       // It is a class, but does all of its work through the connection that it is given.
       Constructor<?> manager = result.getClass().getConstructors()[0];
-      Object connection = Objects.requireNonNull(Vendor.of(result).peek("connection"));
+      Object connection = Objects.requireNonNull(DriverReflection.of(result).peek("connection"));
       return manager.newInstance(guard(owner, connection, manager.getParameterTypes()[0]));
     }
     Object asked = method.getName().equals("unwrap") && arguments != null ? arguments[0] : null;

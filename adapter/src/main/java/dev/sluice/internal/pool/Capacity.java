@@ -140,7 +140,7 @@ public final class Capacity {
     return least == LimitSource.NONE ? 0 : least;
   }
 
-  /** Returns how many turns there may be for such a caller to get one. */
+  /** Returns how many slots there may be for such a caller to get one. */
   int callers(Standing caller) {
     int least = LimitSource.NONE;
     for (LimitSource source : sources) {
@@ -160,7 +160,7 @@ public final class Capacity {
     long least = LimitSource.NONE;
     for (LimitSource source : sources) {
       long limit = source.callers() * (source.yieldsTo(Standing.THIS_POOLS) ? 2L : 1L);
-      least = source.isDatabases() ? least : Math.min(least, limit);
+      least = source.isSetByDatabase() ? least : Math.min(least, limit);
     }
     return (int) least;
   }
@@ -169,7 +169,7 @@ public final class Capacity {
     return callers < hardCallers;
   }
 
-  /** Returns how many callers may have a turn at once. */
+  /** Returns how many callers may have a slot at once. */
   public int callers() {
     return callers;
   }

@@ -23,7 +23,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which connection a caller with a turn gets, and which stay open when they come back. */
+/** Decides which connection a caller with a slot gets, and which stay open when they come back. */
 public final class ConnectionSupply {
   /** How long a connection has to answer its check, however little time its caller has. */
   private static final long SHORTEST_CHECK = TimeUnit.MILLISECONDS.toNanos(200);
@@ -145,7 +145,7 @@ public final class ConnectionSupply {
     try {
       changed.during(
           () ->
-              pool.admission()
+              pool.waitQueue()
                   .awaitUnderLimit(waiter, waiter.began(), () -> isOver.get() || isClosed()));
     } catch (SQLException e) {
       waiter.finish(false);
@@ -194,7 +194,7 @@ public final class ConnectionSupply {
       // A place that is about to come free is no wait for another caller.
       if (supply.get() == null && !changed.await(waiter.deadline().atMost(Deadline.GRACE), done)) {
         waiter.count(scheduler.now() - (System.nanoTime() - start));
-        changed.during(() -> pool.admission().awaitUnderLimit(waiter, began, done));
+        changed.during(() -> pool.waitQueue().awaitUnderLimit(waiter, began, done));
       }
       return Objects.requireNonNull(supply.get());
     } finally {
@@ -299,11 +299,11 @@ public final class ConnectionSupply {
       connection.trust = seen - 1;
       store(connection, connection.since);
       return false;
-    } else if (physical.revives(deadline, connectTimeout)) {
+    } else if (physical.validate(deadline, connectTimeout)) {
       connection.trust = seen;
       return true;
     }
-    distrust();
+    requireValidation();
     lifecycle.closeLater(connection, CloseReason.BROKEN);
     if (deadline.left() <= 0 && !callers.isOver()) {
       // Silence, as behind a firewall that has forgotten them: each would take as long to check.
@@ -554,7 +554,7 @@ public final class ConnectionSupply {
               closeGenerationsBefore(0);
             } else {
               beingAsked.decrementAndGet();
-              distrust();
+              requireValidation();
               lifecycle.closeLater(silent, CloseReason.BROKEN);
             }
           });
@@ -586,7 +586,7 @@ public final class ConnectionSupply {
 
   /** Closes every connection there is as its work ends, since new ones go to another host. */
   public void leaveHost() {
-    distrust();
+    requireValidation();
     closeGenerationsBefore(newGeneration());
   }
 
@@ -608,7 +608,7 @@ public final class ConnectionSupply {
   }
 
   /** Has each connection checked before its next use. */
-  public void distrust() {
+  public void requireValidation() {
     breakages.incrementAndGet();
   }
 }

@@ -145,7 +145,7 @@ final class FullDatabase implements LimitSource {
   }
 
   @Override
-  public boolean isDatabases() {
+  public boolean isSetByDatabase() {
     return true;
   }
 

@@ -12,7 +12,7 @@ public interface LimitSource {
   }
 
   /**
-   * Returns how many callers may have a turn at once. Tell {@link Pool#limitChanged} of a change.
+   * Returns how many callers may have a slot at once. Tell {@link Pool#limitChanged} of a change.
    */
   int callers();
 
@@ -29,7 +29,7 @@ public interface LimitSource {
   /**
    * Returns whether it follows what the database's other clients use, and so may rise by itself.
    */
-  default boolean isDatabases() {
+  default boolean isSetByDatabase() {
     return false;
   }
 
@@ -61,6 +61,6 @@ public interface LimitSource {
     return 0;
   }
 
-  /** Hears that a caller has a turn, but finds no room for a session. */
+  /** Hears that a caller has a slot, but finds no room for a session. */
   default void roomWanted() {}
 }

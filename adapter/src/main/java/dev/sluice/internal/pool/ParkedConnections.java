@@ -42,9 +42,9 @@ public final class ParkedConnections {
 
   /** Returns whether the pool could keep every connection idle, and has room for every borrower. */
   private boolean isAllowed() {
-    AdmissionQueue admission = pool.admission();
-    return admission.queued() == 0
-        && admission.turns() <= pool.capacity().callers()
+    WaitQueue waitQueue = pool.waitQueue();
+    return waitQueue.queued() == 0
+        && waitQueue.slots() <= pool.capacity().callers()
         && pool.supply().keepsEveryConnection();
   }
 
@@ -112,6 +112,6 @@ public final class ParkedConnections {
 
   private void unpark(PooledConnection connection) {
     pool.supply().addIdle(connection);
-    pool.admission().leave();
+    pool.waitQueue().release();
   }
 }

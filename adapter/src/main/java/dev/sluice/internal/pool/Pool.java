@@ -36,7 +36,7 @@ public final class Pool {
   private final CallSites callSites;
   private final PoolLimits limits;
   private final Capacity capacity;
-  private final AdmissionQueue admission;
+  private final WaitQueue waitQueue;
   private final ConnectionLifecycle lifecycle;
   private final ConnectionSupply supply;
   private final ParkedConnections parked = new ParkedConnections(this);
@@ -85,7 +85,7 @@ public final class Pool {
     capacity.add(suspension);
     full = new FullDatabase(scheduler, listeners, capacity::open, this::limitChanged);
     capacity.add(full);
-    admission = new AdmissionQueue(this, capacity);
+    waitQueue = new WaitQueue(this, capacity);
     lifecycle = new ConnectionLifecycle(this, capacity, full);
     supply = new ConnectionSupply(this, limits, capacity, lifecycle, full, changed);
   }
@@ -149,8 +149,8 @@ public final class Pool {
     return capacity;
   }
 
-  public AdmissionQueue admission() {
-    return admission;
+  public WaitQueue waitQueue() {
+    return waitQueue;
   }
 
   public ConnectionLifecycle lifecycle() {
@@ -302,7 +302,7 @@ public final class Pool {
   public void limitChanged() {
     capacity.review();
     parked.unparkAll();
-    admission.admit(0);
+    waitQueue.admit(0);
   }
 
   public Suspension.State suspension() {
@@ -347,13 +347,13 @@ public final class Pool {
     callSites.tick(now);
     full.tick(now);
     sidecars.forEach(sidecar -> sidecar.tick(now));
-    if (capacity.isSoftlyLimited() && admission.queued() > 0) {
+    if (capacity.isSoftlyLimited() && waitQueue.queued() > 0) {
       // The limit may have come after they joined the queue.
       Set<Thread> holding = Holders.byThread(holders()).keySet();
       waiters.list().stream()
           .filter(waiter -> holding.contains(waiter.thread()))
-          .forEach(waiter -> admission.promote(waiter, LimitSource.Standing.THIS_POOLS));
-      admission.admit(0);
+          .forEach(waiter -> waitQueue.promote(waiter, LimitSource.Standing.THIS_POOLS));
+      waitQueue.admit(0);
     }
     for (PooledConnection connection : lifecycle.open()) {
       Holder holder = connection.holder();
@@ -367,7 +367,7 @@ public final class Pool {
 
   /** Returns whether it has neither a session nor a caller. */
   public boolean isEmpty() {
-    return admission.turns() == 0
+    return waitQueue.slots() == 0
         && capacity.inTransit() == 0
         && capacity.open() == 0
         && sidecars.stream().allMatch(Sidecar::isAtRest);
@@ -390,7 +390,7 @@ public final class Pool {
     synchronized (this) {
       isOver = true;
     }
-    admission.abandon();
+    waitQueue.abandon();
     supply.closeGenerationsBefore(Long.MAX_VALUE);
     full.lift();
     sidecars.forEach(Sidecar::stop);

@@ -1,5 +1,5 @@
 /**
- * Who may have a connection, and which: turns, capacity, idle connections, logins and closes. Each
+ * Who may have a connection, and which: slots, capacity, idle connections, logins and closes. Each
  * class has one lock of its own, under which it takes no other and calls nothing slow.
  */
 @NullMarked

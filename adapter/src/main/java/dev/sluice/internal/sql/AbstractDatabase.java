@@ -13,18 +13,18 @@ import dev.sluice.PoolListener;
 import dev.sluice.Stats;
 import dev.sluice.TxOptions;
 import dev.sluice.TxWork;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Credentials;
+import dev.sluice.internal.borrow.ConnectionSource;
+import dev.sluice.internal.borrow.Lender;
+import dev.sluice.internal.borrow.Purpose;
+import dev.sluice.internal.borrow.StatementRunner;
+import dev.sluice.internal.borrow.ThreadContext;
+import dev.sluice.internal.cluster.Replicas;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.dialect.LogPosition;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.lease.ConnectionSource;
-import dev.sluice.internal.lease.Lender;
-import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.StatementRunner;
-import dev.sluice.internal.lease.Surroundings;
+import dev.sluice.internal.jdbc.ConnectionWrapper;
 import dev.sluice.internal.pool.Pool;
-import dev.sluice.internal.replicas.Replicas;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,8 +44,8 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
   protected abstract Origin.Pooled origin() throws SQLException;
 
   @Override
-  Bounds bounds() {
-    return Bounds.NONE;
+  CallOptions callOptions() {
+    return CallOptions.NONE;
   }
 
   /** Returns the way to the pool of {@code database}. */
@@ -63,7 +63,8 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
 
   @Override
   public final Conn conn() {
-    return hold(Purpose.CONN, null, (connection, deadline) -> new ConnHandle(connection, bounds()));
+    return hold(
+        Purpose.CONN, null, (connection, deadline) -> new ConnHandle(connection, callOptions()));
   }
 
   private Lender lender() {
@@ -76,7 +77,7 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
 
   private boolean isInTransaction() {
     try {
-      return origin().jta().openKey() != null || Surroundings.transaction(lender()) != null;
+      return origin().jta().openKey() != null || ThreadContext.transaction(lender()) != null;
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -94,10 +95,10 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
     if (!isInTransaction()) {
       return inTransaction(
           options,
-          tx -> Surroundings.inside(lender(), ((TxHandle) tx).scope(), () -> work.run(tx)));
+          tx -> ThreadContext.inside(lender(), ((TxHandle) tx).handle(), () -> work.run(tx)));
     }
     try (JoinedTx tx =
-        hold(Purpose.TX, null, (scope, deadline) -> JoinedTx.on(scope, options, deadline))) {
+        hold(Purpose.TX, null, (handle, deadline) -> JoinedTx.on(handle, options, deadline))) {
       return tx.run(work);
     }
   }
@@ -113,18 +114,19 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
           null,
           false);
     }
-    return Retries.run(options, bounds(), () -> Surroundings.withOptions(lender(), options, call));
+    return Retries.run(
+        options, callOptions(), () -> ThreadContext.withOptions(lender(), options, call));
   }
 
   @Override
   public final <T extends @Nullable Object, X extends Exception> T withSessionValues(
       Map<String, String> values, Block<T, X> work) throws X {
-    return Surroundings.withValues(lender(), values, work);
+    return ThreadContext.withValues(lender(), values, work);
   }
 
   @Override
   public final Database withConverters(Converter<?, ?>... converters) {
-    return within(bounds().with(List.of(converters)));
+    return within(callOptions().with(List.of(converters)));
   }
 
   /**
@@ -156,26 +158,30 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
 
   private Connection connect(@Nullable Credentials login) throws SQLException {
     Origin.Pooled origin = origin();
-    Bounds bounds = bounds();
+    CallOptions callOptions = callOptions();
     long loginTimeout = TimeUnit.SECONDS.toNanos(origin.pool().loginTimeoutSeconds());
     return origin.open(
-        login, GuardedConnection.OPENER, Purpose.JDBC, bounds, bounds.start().atMost(loginTimeout));
+        login,
+        ConnectionWrapper.OPENER,
+        Purpose.JDBC,
+        callOptions,
+        callOptions.start().atMost(loginTimeout));
   }
 
   @Override
   public final Database replica() {
-    return new View(this, bounds(), LogPosition.START);
+    return new View(this, callOptions(), LogPosition.START);
   }
 
   @Override
   public final Database replica(String token) {
-    return new View(this, bounds(), LogPosition.parse(token));
+    return new View(this, callOptions(), LogPosition.parse(token));
   }
 
   @Override
   public final String commitToken() {
     try {
-      return Replicas.of(pool()).token(bounds().start());
+      return Replicas.of(pool()).token(callOptions().start());
     } catch (SQLException e) {
       throw failure(e);
     }
@@ -290,32 +296,32 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
   }
 
   @Override
-  final AbstractDatabase within(Bounds other) {
+  final AbstractDatabase within(CallOptions other) {
     return new View(this, other, null);
   }
 
   @Override
   public final Database withTimeout(Duration perCall) {
-    return within(bounds().withTimeout(perCall));
+    return within(callOptions().withTimeout(perCall));
   }
 
   @Override
   public final Database with(Cancellation cancellation) {
-    return within(bounds().with(cancellation));
+    return within(callOptions().with(cancellation));
   }
 
   private static final class View extends AbstractDatabase {
     private final AbstractDatabase base;
-    private final Bounds bounds;
+    private final CallOptions callOptions;
 
     /** What its reads must see. It is null unless this is the read-only view. */
     private final @Nullable LogPosition token;
 
-    View(AbstractDatabase of, Bounds bounds, @Nullable LogPosition token) {
+    View(AbstractDatabase of, CallOptions callOptions, @Nullable LogPosition token) {
       LogPosition earlier = of instanceof View view ? view.token : null;
       this.token = token == null ? earlier : earlier == null ? token : earlier.and(token);
       base = of instanceof View view ? view.base : of;
-      this.bounds = bounds;
+      this.callOptions = callOptions;
     }
 
     @Override
@@ -324,8 +330,8 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
     }
 
     @Override
-    Bounds bounds() {
-      return bounds;
+    CallOptions callOptions() {
+      return callOptions;
     }
   }
 }

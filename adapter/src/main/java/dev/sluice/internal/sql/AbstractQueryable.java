@@ -8,13 +8,13 @@ import dev.sluice.RowMapper;
 import dev.sluice.Rows;
 import dev.sluice.Stmt;
 import dev.sluice.TooManyRowsException;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.borrow.Purpose;
 import dev.sluice.internal.connection.TypedFailures;
 import dev.sluice.internal.dialect.Dialect;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.lease.Purpose;
+import dev.sluice.internal.jdbc.ConnectionWrapper;
 import dev.sluice.internal.sqltext.Redaction;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.values.Mappers;
@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The calls of {@link Queryable}, over any origin. Each opens a scope and closes it again. */
+/** The calls of {@link Queryable}, over any origin. Each opens a handle and closes it again. */
 abstract class AbstractQueryable implements Queryable {
   interface Work<T extends @Nullable Object> {
     T run(ApiHandle connection, Deadline deadline) throws SQLException;
@@ -33,11 +33,11 @@ abstract class AbstractQueryable implements Queryable {
 
   abstract Origin origin() throws SQLException;
 
-  abstract Bounds bounds();
+  abstract CallOptions callOptions();
 
   /** Starts the clock of one call, which fails at once if it is already over. */
   final Deadline start() throws SQLException {
-    Deadline deadline = bounds().start();
+    Deadline deadline = callOptions().start();
     deadline.checkWithInterrupt(origin().name());
     return deadline;
   }
@@ -59,15 +59,16 @@ abstract class AbstractQueryable implements Queryable {
       SQLException e, @Nullable String sql, @Nullable ApiHandle connection) {
     return connection == null
         ? failure(e)
-        : TypedFailures.of(e, sql, "", connection.dialect(), connection.lease().name());
+        : TypedFailures.of(e, sql, "", connection.dialect(), connection.borrow().name());
   }
 
-  /** Runs {@code work} on a scope that ends with it. A failure carries {@code sql}. */
+  /** Runs {@code work} on a handle that ends with it. A failure carries {@code sql}. */
   final <T extends @Nullable Object> T call(Purpose purpose, @Nullable String sql, Work<T> work) {
     ApiHandle opened = null;
     try {
       Deadline deadline = start();
-      try (ApiHandle connection = origin().open(ApiHandle.OPENER, purpose, bounds(), deadline)) {
+      try (ApiHandle connection =
+          origin().open(ApiHandle.OPENER, purpose, callOptions(), deadline)) {
         opened = connection;
         return work.run(connection, deadline);
       }
@@ -78,24 +79,24 @@ abstract class AbstractQueryable implements Queryable {
 
   /** Runs {@code work} on a JDBC connection that ends with it. */
   final <T extends @Nullable Object> T inJdbc(JdbcWork<T> work) {
-    try (GuardedConnection connection =
-        origin().open(GuardedConnection.OPENER, Purpose.JDBC, bounds(), start())) {
+    try (ConnectionWrapper connection =
+        origin().open(ConnectionWrapper.OPENER, Purpose.JDBC, callOptions(), start())) {
       try {
         return work.run(connection);
       } catch (SQLException e) {
-        throw TypedFailures.of(e, null, "", connection.dialect(), connection.lease().name());
+        throw TypedFailures.of(e, null, "", connection.dialect(), connection.borrow().name());
       }
     } catch (SQLException e) {
       throw failure(e);
     }
   }
 
-  /** Runs {@code work} on a scope that its result keeps, or that ends if it fails. */
+  /** Runs {@code work} on a handle that its result keeps, or that ends if it fails. */
   final <T> T hold(Purpose purpose, @Nullable String sql, Work<T> work) {
     ApiHandle opened = null;
     try {
       Deadline deadline = start();
-      ApiHandle connection = origin().open(ApiHandle.OPENER, purpose, bounds(), deadline);
+      ApiHandle connection = origin().open(ApiHandle.OPENER, purpose, callOptions(), deadline);
       opened = connection;
       try {
         return work.run(connection, deadline);
@@ -116,7 +117,7 @@ abstract class AbstractQueryable implements Queryable {
     try {
       Deadline deadline = start();
       try (ApiHandle connection =
-          origin().open(ApiHandle.OPENER, Purpose.CALL, bounds(), deadline)) {
+          origin().open(ApiHandle.OPENER, Purpose.CALL, callOptions(), deadline)) {
         opened = connection;
         return Updates.run(Call.of(connection, deadline, sql, args));
       }
@@ -350,5 +351,5 @@ abstract class AbstractQueryable implements Queryable {
   }
 
   /** Returns the same handle under other bounds. */
-  abstract AbstractQueryable within(Bounds bounds);
+  abstract AbstractQueryable within(CallOptions callOptions);
 }

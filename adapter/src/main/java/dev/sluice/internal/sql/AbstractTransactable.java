@@ -4,8 +4,8 @@ import dev.sluice.Transactable;
 import dev.sluice.Tx;
 import dev.sluice.TxOptions;
 import dev.sluice.TxWork;
-import dev.sluice.internal.lease.Jta;
-import dev.sluice.internal.lease.Purpose;
+import dev.sluice.internal.borrow.Jta;
+import dev.sluice.internal.borrow.Purpose;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,7 @@ abstract class AbstractTransactable extends AbstractQueryable implements Transac
         null,
         (connection, deadline) -> {
           connection.begin(options, deadline);
-          return new TxHandle(connection, bounds());
+          return new TxHandle(connection, callOptions());
         });
   }
 
@@ -59,7 +59,7 @@ abstract class AbstractTransactable extends AbstractQueryable implements Transac
       TxOptions options, TxWork<T, X> work) throws X {
     return options.attempts() == 1
         ? runOnce(options, work)
-        : Retries.run(options, bounds(), () -> runOnce(options.retrying(1), work));
+        : Retries.run(options, callOptions(), () -> runOnce(options.retrying(1), work));
   }
 
   private <T extends @Nullable Object, X extends Exception> T runOnce(

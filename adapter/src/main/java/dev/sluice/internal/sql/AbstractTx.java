@@ -6,8 +6,9 @@ import dev.sluice.DatabaseException;
 import dev.sluice.SerializationFailureException;
 import dev.sluice.Tx;
 import dev.sluice.TxWork;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.dialect.Quirk;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -42,16 +43,16 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
   }
 
   private final Origin.Pinned origin;
-  private final Bounds bounds;
+  private final CallOptions callOptions;
   final Shared shared;
 
-  AbstractTx(ApiHandle scope, Bounds bounds, Shared shared) {
-    origin = new Origin.Pinned(scope);
-    this.bounds = bounds;
+  AbstractTx(ApiHandle handle, CallOptions callOptions, Shared shared) {
+    origin = new Origin.Pinned(handle);
+    this.callOptions = callOptions;
     this.shared = shared;
   }
 
-  final ApiHandle scope() {
+  final ApiHandle handle() {
     return origin.session();
   }
 
@@ -61,8 +62,8 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
   }
 
   @Override
-  final Bounds bounds() {
-    return bounds;
+  final CallOptions callOptions() {
+    return callOptions;
   }
 
   @Override
@@ -89,13 +90,13 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
   private void undo(Savepoint before, Throwable why) {
     if (why instanceof SerializationFailureException || why instanceof DatabaseDeadlockException) {
       // Only the whole transaction can run again.
-      doom(why);
+      setRollbackOnly(why);
       return;
     }
     try {
       rollbackTo(before);
     } catch (DatabaseException also) {
-      doom(why);
+      setRollbackOnly(why);
       why.addSuppressed(also);
       return;
     }
@@ -106,12 +107,12 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
     }
   }
 
-  final void doom(Throwable why) {
+  final void setRollbackOnly(Throwable why) {
     SQLException cause =
         why instanceof DatabaseException && why.getCause() instanceof SQLException drivers
             ? drivers
             : new SQLException("a block threw " + why.getClass().getName(), why);
-    scope().setRollbackOnly(cause);
+    handle().setRollbackOnly(cause);
   }
 
   @Override
@@ -119,7 +120,7 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
     Savepoint savepoint =
         inJdbc(
             connection ->
-                scope().locked(Deadline.NONE, runner -> runner.transaction().isXa())
+                handle().locked(Deadline.NONE, runner -> runner.transaction().isXa())
                     ? onNamed(
                         connection,
                         "savepoint ",
@@ -161,8 +162,7 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
 
   @Override
   public final void release(Savepoint savepoint) {
-    if (!scope().dialect().transactions().releasesSavepoints()
-        && shared.savepoints.remove(savepoint)) {
+    if (handle().dialect().has(Quirk.KEEPS_SAVEPOINTS) && shared.savepoints.remove(savepoint)) {
       return;
     }
     change(
@@ -179,15 +179,15 @@ abstract class AbstractTx extends AbstractQueryable implements Tx {
   }
 
   @Override
-  abstract AbstractTx within(Bounds other);
+  abstract AbstractTx within(CallOptions other);
 
   @Override
   public final Tx withTimeout(Duration perCall) {
-    return within(bounds.withTimeout(perCall));
+    return within(callOptions.withTimeout(perCall));
   }
 
   @Override
   public final Tx with(Cancellation cancellation) {
-    return within(bounds.with(cancellation));
+    return within(callOptions.with(cancellation));
   }
 }

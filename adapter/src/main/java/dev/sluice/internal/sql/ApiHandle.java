@@ -1,16 +1,16 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.TxOptions;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcAction;
+import dev.sluice.internal.borrow.Borrow;
+import dev.sluice.internal.borrow.ConnectionHandle;
+import dev.sluice.internal.borrow.Purpose;
+import dev.sluice.internal.borrow.ServerHandle;
+import dev.sluice.internal.borrow.StatementRunner;
 import dev.sluice.internal.connection.CachedStatement;
 import dev.sluice.internal.connection.StatementCache;
-import dev.sluice.internal.lease.ConnectionHandle;
-import dev.sluice.internal.lease.Lease;
-import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.StatementRunner;
-import dev.sluice.internal.lease.Ticket;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +20,16 @@ final class ApiHandle extends ConnectionHandle {
       new Opener<>() {
         @Override
         public ApiHandle open(
-            Lease lease, @Nullable Ticket ticket, Purpose purpose, Bounds bounds) {
-          return new ApiHandle(lease, ticket, purpose, bounds);
+            Borrow borrow,
+            @Nullable ServerHandle serverHandle,
+            Purpose purpose,
+            CallOptions callOptions) {
+          return new ApiHandle(borrow, serverHandle, purpose, callOptions);
         }
 
         @Override
-        public ApiHandle openIn(ConnectionHandle parent, Purpose purpose, Bounds bounds) {
-          return new ApiHandle(parent, purpose, bounds);
+        public ApiHandle openIn(ConnectionHandle parent, Purpose purpose, CallOptions callOptions) {
+          return new ApiHandle(parent, purpose, callOptions);
         }
       };
 
@@ -34,12 +37,16 @@ final class ApiHandle extends ConnectionHandle {
   private boolean committed;
   private boolean expires;
 
-  private ApiHandle(Lease lease, @Nullable Ticket ticket, Purpose purpose, Bounds bounds) {
-    super(lease, ticket, purpose, bounds);
+  private ApiHandle(
+      Borrow borrow,
+      @Nullable ServerHandle serverHandle,
+      Purpose purpose,
+      CallOptions callOptions) {
+    super(borrow, serverHandle, purpose, callOptions);
   }
 
-  private ApiHandle(ConnectionHandle parent, Purpose purpose, Bounds bounds) {
-    super(parent, purpose, bounds);
+  private ApiHandle(ConnectionHandle parent, Purpose purpose, CallOptions callOptions) {
+    super(parent, purpose, callOptions);
   }
 
   /** Prepares a statement, which ends with this handle. */
@@ -51,13 +58,13 @@ final class ApiHandle extends ConnectionHandle {
       @Nullable Object variant,
       StatementCache.Preparer preparer)
       throws SQLException {
-    lease.lock(deadline);
+    borrow.lock(deadline);
     try {
       StatementRunner runner = enter();
       CachedStatement statement = runner.prepare(deadline, driversSql, variant, preparer);
       return new Call(this, runner, statement, deadline, sql, values);
     } finally {
-      lease.unlock();
+      borrow.unlock();
     }
   }
 
@@ -67,7 +74,7 @@ final class ApiHandle extends ConnectionHandle {
   }
 
   @Override
-  @SuppressWarnings("GuardedBy") // The checker does not see that super's lease is this one's.
+  @SuppressWarnings("GuardedBy") // The checker does not see that super's borrow is this one's.
   protected void release() throws SQLException {
     try {
       if (onRelease != null) {
@@ -83,7 +90,7 @@ final class ApiHandle extends ConnectionHandle {
 
   /** Begins a Tx that is this handle's. If that fails, the handle is for the caller to close. */
   void begin(TxOptions options, Deadline deadline) throws SQLException {
-    lease.lock(deadline);
+    borrow.lock(deadline);
     try {
       enter().demarcation().begin(this, options, deadline);
       // Within one call, the deadline sees to it.
@@ -92,7 +99,7 @@ final class ApiHandle extends ConnectionHandle {
         expires = true;
       }
     } finally {
-      lease.unlock();
+      borrow.unlock();
     }
   }
 
@@ -114,26 +121,26 @@ final class ApiHandle extends ConnectionHandle {
 
   /** Lets nothing but a rollback follow in the open transaction, because of {@code cause}. */
   void setRollbackOnly(SQLException cause) {
-    lease.lock();
+    borrow.lock();
     try {
-      if (lease.isOpen()) {
-        lease.runner().demarcation().setRollbackOnly(cause);
+      if (borrow.isOpen()) {
+        borrow.runner().demarcation().setRollbackOnly(cause);
       }
     } finally {
-      lease.unlock();
+      borrow.unlock();
     }
   }
 
   /** Rolls this handle's Tx back, and ends the handle. It throws if a commit came first. */
   void rollBackAndEnd(boolean mayHaveEnded) throws SQLException {
-    lease.lock();
+    borrow.lock();
     try {
       if (committed || !mayHaveEnded) {
         checkOpen();
       }
       end("it was rolled back");
     } finally {
-      lease.unlock();
+      borrow.unlock();
     }
   }
 }

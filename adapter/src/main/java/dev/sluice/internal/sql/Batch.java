@@ -6,9 +6,9 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.MemoryLimits;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.borrow.StatementRunner;
 import dev.sluice.internal.connection.Transaction;
 import dev.sluice.internal.dialect.Dialect;
-import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.values.Snapshots;
@@ -69,7 +69,7 @@ final class Batch<K> {
     Transaction transaction = runner.transaction();
     runner.checkContext(SqlTraits.WRITE, deadline);
     boolean isOutside = transaction.isAutoCommit();
-    boolean isRaw = isOutside && isInRawTransaction(connection.lease().name(), runner, deadline);
+    boolean isRaw = isOutside && isInRawTransaction(connection.borrow().name(), runner, deadline);
     JdbcAction undo =
         isRaw
             ? runner.call(
@@ -90,7 +90,7 @@ final class Batch<K> {
     } catch (SQLException | RuntimeException e) {
       // The database might commit the rows that got through.
       if (undo != null) {
-        runner.tidyOrDrop(connection.bounds(), undo);
+        runner.tidyOrDrop(connection.callOptions(), undo);
       }
       connection.setRollbackOnly(
           e instanceof SQLException failure ? failure : new SQLException(e.toString(), e));
@@ -109,7 +109,7 @@ final class Batch<K> {
   static Input named(ApiHandle connection, String sql, Iterator<?> rows) {
     Placeholders text = Placeholders.of(sql, connection.dialect().syntax());
     List<Placeholders.Place> names = text.named();
-    PoolName pool = connection.lease().name();
+    PoolName pool = connection.borrow().name();
     Iterator<@Nullable Object[]> values =
         new Iterator<>() {
           @Override
@@ -195,7 +195,7 @@ final class Batch<K> {
             call.sql(),
             row,
             connection.dialect().syntax(),
-            connection.bounds().converters(),
+            connection.callOptions().converters(),
             call.pool());
     if (!arguments.sql().equals(call.sql())) {
       throw Arguments.refusal(
@@ -203,7 +203,7 @@ final class Batch<K> {
           "a batch runs the same SQL for each row, so a row cannot fill an IN list or :names. Use exec for a list, and batchOf for names.");
     }
     return arguments.normalized(
-        connection.dialect().values(), connection.bounds().converters(), call.pool());
+        connection.dialect().values(), connection.callOptions().converters(), call.pool());
   }
 
   /** Notes a failure of the chunk's row at {@code index}, or of any of its rows if that is -1. */

@@ -4,16 +4,17 @@ import dev.sluice.DatabaseException;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.borrow.ResultHandle;
+import dev.sluice.internal.borrow.StatementHandle;
+import dev.sluice.internal.borrow.StatementRunner;
 import dev.sluice.internal.connection.CachedStatement;
-import dev.sluice.internal.connection.Habits;
 import dev.sluice.internal.connection.StatementCache;
+import dev.sluice.internal.connection.StatementHints;
 import dev.sluice.internal.connection.Transaction;
 import dev.sluice.internal.connection.TypedFailures;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
 import dev.sluice.internal.dialect.RidingReset;
-import dev.sluice.internal.lease.ResultHandle;
-import dev.sluice.internal.lease.StatementHandle;
-import dev.sluice.internal.lease.StatementRunner;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Trait;
@@ -76,7 +77,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
     if (Statements.hasSeveralResults(
         Objects.requireNonNull(sql, "sql"), connection.dialect().syntax())) {
       throw connection
-          .lease()
+          .borrow()
           .name()
           .failure(
               "more than one of these statements may give rows, and this call returns one result. Nothing was sent. Use pipeline(), or send one at a time.",
@@ -99,15 +100,15 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
             sql,
             args,
             connection.dialect().syntax(),
-            connection.bounds().converters(),
-            connection.lease().name());
+            connection.callOptions().converters(),
+            connection.borrow().name());
     @Nullable Object[] values =
         arguments.normalized(
             connection.dialect().values(),
-            connection.bounds().converters(),
-            connection.lease().name());
+            connection.callOptions().converters(),
+            connection.borrow().name());
     Call call = connection.prepare(deadline, sql, arguments.sql(), values, variant, preparer);
-    if (call.text().has(Trait.SEVERAL) && call.results().dropsLaterStatements()) {
+    if (call.text().has(Trait.SEVERAL) && call.has(Quirk.DROPS_LATER_STATEMENTS)) {
       throw call.pool()
           .failure(
               "this driver would run only the first of these statements. Send one at a time.",
@@ -148,20 +149,24 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
   }
 
   PoolName pool() {
-    return lease.name();
+    return borrow.name();
   }
 
-  Habits habits() {
-    return statement.habits;
+  StatementHints hints() {
+    return statement.hints;
+  }
+
+  boolean has(Quirk quirk) {
+    return borrow.dialect().has(quirk);
   }
 
   ResultRules results() {
-    return lease.dialect().results();
+    return borrow.dialect().results();
   }
 
   /** Returns what its caller gets for {@code e}. {@code where} names the row, or is empty. */
   DatabaseException failure(SQLException e, String where) {
-    return TypedFailures.of(e, sql, where, lease.dialect(), pool());
+    return TypedFailures.of(e, sql, where, borrow.dialect(), pool());
   }
 
   /** Returns whether its run, which is in progress, may store work. */
@@ -213,7 +218,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
   @Nullable Object run(@Nullable Execution<?> work, boolean binds, boolean isLast)
       throws SQLException {
     boolean succeeded = false;
-    lease.lock(deadline);
+    borrow.lock(deadline);
     try {
       endLastRun();
       beginRun(traits(), deadline);
@@ -227,7 +232,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
       if (!succeeded) {
         discardAtEnd();
       }
-      lease.unlock();
+      borrow.unlock();
     }
   }
 
@@ -252,18 +257,18 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
   }
 
   void bind(@Nullable Object[] values) throws SQLException {
-    lease.dialect().values().bind(statement.statement(), sql, values);
+    borrow.dialect().values().bind(statement.statement(), sql, values);
   }
 
   /** Takes on a result of its last run, which then ends with it. */
   ResultHandle adopt(ResultSet rows) throws SQLException {
-    lease.lock();
+    borrow.lock();
     try {
       ResultHandle result = new ResultHandle(this, enter(), this, rows);
       current = result;
       return result;
     } finally {
-      lease.unlock();
+      borrow.unlock();
     }
   }
 
@@ -284,7 +289,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
   ResultSet query(PreparedStatement prepared) throws SQLException {
     SqlTraits text = text();
     if ((text.kind().isRead() && !text.has(Trait.SEVERAL))
-        || !(results().mayHaveMoreResults(text) || results().runsWriteAsQuery())) {
+        || !(results().mayHaveMoreResults(text) || has(Quirk.RUNS_WRITE_AS_QUERY))) {
       return prepared.executeQuery();
     }
     boolean isRows = prepared.execute();

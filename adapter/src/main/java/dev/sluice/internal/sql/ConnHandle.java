@@ -3,7 +3,7 @@ package dev.sluice.internal.sql;
 import dev.sluice.Cancellation;
 import dev.sluice.Conn;
 import dev.sluice.JdbcWork;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** A dedicated connection. */
 final class ConnHandle extends AbstractTransactable implements Conn {
   private final Origin.Pinned origin;
-  private final Bounds bounds;
+  private final CallOptions callOptions;
 
-  ConnHandle(ApiHandle session, Bounds bounds) {
+  ConnHandle(ApiHandle session, CallOptions callOptions) {
     this.origin = new Origin.Pinned(session);
-    this.bounds = bounds;
+    this.callOptions = callOptions;
   }
 
   @Override
@@ -24,8 +24,8 @@ final class ConnHandle extends AbstractTransactable implements Conn {
   }
 
   @Override
-  Bounds bounds() {
-    return bounds;
+  CallOptions callOptions() {
+    return callOptions;
   }
 
   @Override
@@ -43,17 +43,17 @@ final class ConnHandle extends AbstractTransactable implements Conn {
   }
 
   @Override
-  ConnHandle within(Bounds other) {
+  ConnHandle within(CallOptions other) {
     return new ConnHandle(origin.session(), other);
   }
 
   @Override
   public Conn withTimeout(Duration perCall) {
-    return within(bounds.withTimeout(perCall));
+    return within(callOptions.withTimeout(perCall));
   }
 
   @Override
   public Conn with(Cancellation cancellation) {
-    return within(bounds.with(cancellation));
+    return within(callOptions.with(cancellation));
   }
 }

@@ -1,9 +1,9 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.jdbc.GuardedConnection;
-import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.ResultHandle;
+import dev.sluice.internal.borrow.Purpose;
+import dev.sluice.internal.borrow.ResultHandle;
+import dev.sluice.internal.jdbc.ConnectionWrapper;
 import dev.sluice.internal.values.RowCopy;
 import dev.sluice.internal.values.RowReader;
 import java.lang.reflect.Array;
@@ -22,7 +22,7 @@ class Cursor extends RowReader {
   private final ResultSet driver;
   private final Deadline deadline;
   private boolean onRow;
-  private @Nullable GuardedConnection jdbc;
+  private @Nullable ConnectionWrapper jdbc;
 
   /** Null while the rows come from the driver. */
   private @Nullable RowCopy copy;
@@ -30,8 +30,8 @@ class Cursor extends RowReader {
   Cursor(ApiHandle connection, ResultHandle rows, Deadline deadline) throws SQLException {
     super(
         rows.delegate(),
-        connection.lease().name(),
-        connection.bounds().converters(),
+        connection.borrow().name(),
+        connection.callOptions().converters(),
         connection.dialect().values());
     this.connection = connection;
     this.rows = rows;
@@ -69,7 +69,9 @@ class Cursor extends RowReader {
     if (!(value instanceof Array || value instanceof Blob || value instanceof Clob)) {
       return value;
     } else if (jdbc == null) {
-      jdbc = connection.open(GuardedConnection.OPENER, Purpose.JDBC, connection.bounds(), deadline);
+      jdbc =
+          connection.open(
+              ConnectionWrapper.OPENER, Purpose.JDBC, connection.callOptions(), deadline);
     }
     return jdbc.wrap(value, type);
   }

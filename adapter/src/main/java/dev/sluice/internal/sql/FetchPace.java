@@ -1,7 +1,7 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.MemoryLimits;
-import dev.sluice.internal.connection.Habits;
+import dev.sluice.internal.connection.StatementHints;
 import dev.sluice.internal.dialect.ResultRules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,7 +17,7 @@ final class FetchPace {
       (int) Math.max(100, Math.min(1000, Runtime.getRuntime().maxMemory() >> 20));
 
   private final ResultRules results;
-  private final Habits habits;
+  private final StatementHints hints;
   private int size;
   private int read;
   private long widest = 1;
@@ -25,8 +25,8 @@ final class FetchPace {
   /** Gives a statement that is about to run its first fetch size. */
   FetchPace(Call call) throws SQLException {
     results = call.results();
-    habits = call.habits();
-    size = habits.widestRow == 0 ? FIRST : fit(habits.widestRow);
+    hints = call.hints();
+    size = hints.widestRow == 0 ? FIRST : fit(hints.widestRow);
     call.streamBy(results.fetchSize(size, true));
   }
 
@@ -42,7 +42,7 @@ final class FetchPace {
     }
     if (bytes > widest) {
       widest = bytes;
-      habits.widestRow = bytes;
+      hints.widestRow = bytes;
     }
     if (read == size) {
       read = 0;

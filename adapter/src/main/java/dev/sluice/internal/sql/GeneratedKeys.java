@@ -3,7 +3,7 @@ package dev.sluice.internal.sql;
 import dev.sluice.DatabaseException;
 import dev.sluice.NoRowsException;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.connection.Habits;
+import dev.sluice.internal.connection.StatementHints;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.ResultRules.KeySource;
 import dev.sluice.internal.sqltext.InsertText;
@@ -163,13 +163,12 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
 
   /** Asks once for as long as the statement is cached. */
   private boolean isAutoIncrement(Call insert) throws SQLException {
-    Habits habits = insert.habits();
-    String table =
-        habits.keyIsAutoIncrement ? "" : InsertText.table(insert.sql(), dialect.syntax());
+    StatementHints hints = insert.hints();
+    String table = hints.keyIsAutoIncrement ? "" : InsertText.table(insert.sql(), dialect.syntax());
     if (!table.isEmpty()) {
       String none = "select * from " + table + " where 1 = 0";
       Call probe = Call.of(insert.connection(), insert.deadline(), none, new Object[0]);
-      habits.keyIsAutoIncrement =
+      hints.keyIsAutoIncrement =
           probe.runAhead(
               driver -> {
                 try (ResultSet rows = driver.executeQuery()) {
@@ -178,6 +177,6 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
                 }
               });
     }
-    return habits.keyIsAutoIncrement;
+    return hints.keyIsAutoIncrement;
   }
 }

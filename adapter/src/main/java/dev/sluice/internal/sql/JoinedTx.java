@@ -3,23 +3,23 @@ package dev.sluice.internal.sql;
 import dev.sluice.DatabaseException;
 import dev.sluice.TxOptions;
 import dev.sluice.TxWork;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A block's part in a transaction that someone else ends. */
 final class JoinedTx extends AbstractTx {
-  private JoinedTx(ApiHandle scope, Bounds bounds, Shared shared) {
-    super(scope, bounds, shared);
+  private JoinedTx(ApiHandle handle, CallOptions callOptions, Shared shared) {
+    super(handle, callOptions, shared);
   }
 
-  static JoinedTx on(ApiHandle scope, TxOptions options, Deadline deadline) throws SQLException {
-    return scope.locked(
+  static JoinedTx on(ApiHandle handle, TxOptions options, Deadline deadline) throws SQLException {
+    return handle.locked(
         deadline,
         runner -> {
           runner.demarcation().require(options, deadline);
-          return new JoinedTx(scope, scope.bounds(), new Shared());
+          return new JoinedTx(handle, handle.callOptions(), new Shared());
         });
   }
 
@@ -27,7 +27,7 @@ final class JoinedTx extends AbstractTx {
     try {
       return work.run(this);
     } catch (Exception | Error e) {
-      doom(e);
+      setRollbackOnly(e);
       throw e;
     }
   }
@@ -44,20 +44,20 @@ final class JoinedTx extends AbstractTx {
   /** Lets nothing of the whole transaction commit. */
   @Override
   public void rollback() {
-    scope().setRollbackOnly(new SQLException("a block that had joined it called rollback()"));
+    handle().setRollbackOnly(new SQLException("a block that had joined it called rollback()"));
   }
 
   @Override
   public void close() {
     try {
-      scope().end("its block has ended");
+      handle().end("its block has ended");
     } catch (SQLException e) {
-      throw failure(e, null, scope());
+      throw failure(e, null, handle());
     }
   }
 
   @Override
-  JoinedTx within(Bounds other) {
-    return new JoinedTx(scope(), other, shared);
+  JoinedTx within(CallOptions other) {
+    return new JoinedTx(handle(), other, shared);
   }
 }

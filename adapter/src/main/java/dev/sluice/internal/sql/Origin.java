@@ -1,16 +1,16 @@
 package dev.sluice.internal.sql;
 
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.PoolName;
-import dev.sluice.internal.lease.Borrowing;
-import dev.sluice.internal.lease.ConnectionHandle;
-import dev.sluice.internal.lease.ConnectionHandle.Opener;
-import dev.sluice.internal.lease.ConnectionSource;
-import dev.sluice.internal.lease.Jta;
-import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.lease.Surroundings;
+import dev.sluice.internal.borrow.Borrowing;
+import dev.sluice.internal.borrow.ConnectionHandle;
+import dev.sluice.internal.borrow.ConnectionHandle.Opener;
+import dev.sluice.internal.borrow.ConnectionSource;
+import dev.sluice.internal.borrow.Jta;
+import dev.sluice.internal.borrow.Purpose;
+import dev.sluice.internal.borrow.ThreadContext;
 import dev.sluice.internal.pool.Pool;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,8 @@ public interface Origin {
 
   /** Opens a handle for the caller to close. */
   <H extends ConnectionHandle> H open(
-      Opener<H> opener, Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException;
+      Opener<H> opener, Purpose purpose, CallOptions callOptions, Deadline deadline)
+      throws SQLException;
 
   /** A pool, as one connection factory reaches it. */
   class Pooled implements Origin {
@@ -56,26 +57,27 @@ public interface Origin {
 
     @Override
     public <H extends ConnectionHandle> H open(
-        Opener<H> opener, Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException {
-      return open(null, opener, purpose, bounds, deadline);
+        Opener<H> opener, Purpose purpose, CallOptions callOptions, Deadline deadline)
+        throws SQLException {
+      return open(null, opener, purpose, callOptions, deadline);
     }
 
     <H extends ConnectionHandle> H open(
         @Nullable Credentials login,
         Opener<H> opener,
         Purpose purpose,
-        Bounds bounds,
+        CallOptions callOptions,
         Deadline deadline)
         throws SQLException {
       ConnectionHandle block =
-          Surroundings.mayBeAny() ? Surroundings.transaction(source.lender()) : null;
+          ThreadContext.mayBeAny() ? ThreadContext.transaction(source.lender()) : null;
       if (block != null && jta().key() == null) {
         if (login != null) {
           throw name().failure("a block's transaction has one login. Use that.", "25000");
         }
-        return block.open(opener, purpose, bounds, deadline);
+        return block.open(opener, purpose, callOptions, deadline);
       }
-      return Borrowing.borrow(source, login, purpose, bounds, deadline, opener);
+      return Borrowing.borrow(source, login, purpose, callOptions, deadline, opener);
     }
   }
 
@@ -83,18 +85,19 @@ public interface Origin {
   record Pinned(ApiHandle session) implements Origin {
     @Override
     public PoolName name() {
-      return session.lease().name();
+      return session.borrow().name();
     }
 
     @Override
     public Jta jta() {
-      return session.lease().jta();
+      return session.borrow().jta();
     }
 
     @Override
     public <H extends ConnectionHandle> H open(
-        Opener<H> opener, Purpose purpose, Bounds bounds, Deadline deadline) throws SQLException {
-      return session.open(opener, purpose, bounds, deadline);
+        Opener<H> opener, Purpose purpose, CallOptions callOptions, Deadline deadline)
+        throws SQLException {
+      return session.open(opener, purpose, callOptions, deadline);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.Placeholders.Place;
 import dev.sluice.internal.values.Mappers;
@@ -70,8 +71,8 @@ final class Procedures {
             Placeholders.of(sql, connection.dialect().syntax()),
             Stream.of(type.getRecordComponents()).map(RecordComponent::getName).toList(),
             args == null ? new Object[1] : args,
-            connection.lease().name());
-    if (connection.dialect().results().givesOutParametersAsRow()) {
+            connection.borrow().name());
+    if (connection.dialect().has(Quirk.GIVES_OUT_PARAMETERS_AS_ROW)) {
       Call call = Call.ofQuery(connection, deadline, procedure.sql, procedure.values);
       // The row has them in the procedure's order, which arguments given by name need not follow.
       boolean isInOrder = !sql.contains("=>") && !sql.contains(":=");

@@ -7,8 +7,9 @@ import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.MemoryLimits;
-import dev.sluice.internal.connection.Habits;
-import dev.sluice.internal.lease.StatementHandle.Stored;
+import dev.sluice.internal.borrow.StatementHandle.Stored;
+import dev.sluice.internal.connection.StatementHints;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.SqlTraits.Kind;
 import dev.sluice.internal.sqltext.Trait;
@@ -52,10 +53,10 @@ final class Queries {
     if (!sql.onlyReads()
         || sql.kind() != Kind.READ
         || sql.has(Trait.SEVERAL)
-        || !call.results().limitsRows()) {
+        || call.has(Quirk.ROW_LIMIT_REACHES_WRITES)) {
       return whole(call, sql, 0, reader);
     }
-    if (call.results().limitCostsRoundTrips()) {
+    if (call.has(Quirk.ROW_LIMIT_COSTS_ROUND_TRIPS)) {
       return firstWithRareLimit(call, rows, reader);
     }
     call.statement().setMaxRows(rows);
@@ -65,13 +66,13 @@ final class Queries {
   /** A query that last gave no more rows than were wanted is streamed, and gets no limit. */
   private static <T> T firstWithRareLimit(Call call, int rows, Reader<T> callers)
       throws SQLException {
-    Habits habits = call.habits();
-    boolean wasSmall = habits.isSmall;
+    StatementHints hints = call.hints();
+    boolean wasSmall = hints.isSmall;
     Reader<T> reader =
         cursor -> {
-          habits.isSmall = false;
+          hints.isSmall = false;
           T value = callers.read(cursor);
-          habits.isSmall = !cursor.advance();
+          hints.isSmall = !cursor.advance();
           return value;
         };
     if (wasSmall) {
@@ -83,7 +84,7 @@ final class Queries {
 
   static <T> List<T> all(Call call, Function<Cursor, RowMapper<T>> mappers) throws SQLException {
     SqlTraits sql = call.traits();
-    Habits habits = call.habits();
+    StatementHints hints = call.hints();
     boolean isCapped =
         sql.onlyReads() && sql.has(Trait.MANY_ROWS) && !call.results().streamsLists(sql);
     int mostRows =
@@ -95,7 +96,7 @@ final class Queries {
     return whole(
         call,
         sql,
-        isCapped && !habits.isSlowAndSmall ? mostRows + 1 : 0,
+        isCapped && !hints.isSlowAndSmall ? mostRows + 1 : 0,
         cursor -> {
           boolean wasSlow = isCapped && System.nanoTime() - start > SLOW;
           RowMapper<T> mapper = mappers.apply(cursor);
@@ -107,7 +108,7 @@ final class Queries {
             }
             values.add(mapper.map(cursor));
           }
-          habits.isSlowAndSmall = wasSlow && values.size() < FEW_ROWS;
+          hints.isSlowAndSmall = wasSlow && values.size() < FEW_ROWS;
           return values;
         });
   }
@@ -127,7 +128,7 @@ final class Queries {
         sql.has(Trait.MANY_ROWS) && sql.has(Trait.UNVERIFIED) && call.results().streams(sql);
     Reader<T> reader = isInDoubt ? cursor -> noteSize(call, callers, cursor) : callers;
     if (sql.has(Trait.MANY_ROWS)
-        && (call.results().streamsLists(sql) || (isInDoubt && !call.habits().isSmall))) {
+        && (call.results().streamsLists(sql) || (isInDoubt && !call.hints().isSmall))) {
       return read(call, () -> RowStream.open(call, call.deadline()), reader);
     }
     if (maxRows > 0) {
@@ -140,7 +141,7 @@ final class Queries {
             driver -> {
               ResultSet held = call.results().holdAtMost(bytes, () -> call.query(driver));
               if (held == null) {
-                call.connection().lease().spoil();
+                call.connection().borrow().markBroken();
                 throw MemoryLimits.tooLarge(call.pool(), STREAM_IT, call.commits());
               }
               return held;
@@ -150,13 +151,13 @@ final class Queries {
   }
 
   private static <T> T noteSize(Call call, Reader<T> reader, Cursor cursor) throws SQLException {
-    call.habits().isSmall = false;
+    call.hints().isSmall = false;
     T value = reader.read(cursor);
     int unread = 0;
     while (unread < SMALL && cursor.bytesRead() < MemoryLimits.TRANSFER && cursor.advance()) {
       unread++;
     }
-    call.habits().isSmall = unread < SMALL && cursor.bytesRead() < MemoryLimits.TRANSFER;
+    call.hints().isSmall = unread < SMALL && cursor.bytesRead() < MemoryLimits.TRANSFER;
     return value;
   }
 
@@ -186,7 +187,7 @@ final class Queries {
       throw e;
     } catch (SQLException | DatabaseException e) {
       boolean isKnown = e instanceof SQLException failure && Failures.isOutcomeUnknown(failure);
-      if (!isKnown && call.stored() != Stored.NO && !call.connection().lease().works()) {
+      if (!isKnown && call.stored() != Stored.NO && !call.connection().borrow().works()) {
         throw new DatabaseException(
             call.pool().prefix()
                 + "the statement ran, and any write of it is stored, but the connection was lost before its result was read. Do not repeat it."

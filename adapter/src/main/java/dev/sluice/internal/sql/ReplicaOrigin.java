@@ -1,14 +1,14 @@
 package dev.sluice.internal.sql;
 
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.borrow.ConnectionHandle;
+import dev.sluice.internal.borrow.ConnectionHandle.Opener;
+import dev.sluice.internal.borrow.ConnectionSource;
+import dev.sluice.internal.borrow.Purpose;
+import dev.sluice.internal.cluster.ReplicaRead;
 import dev.sluice.internal.dialect.LogPosition;
-import dev.sluice.internal.lease.ConnectionHandle;
-import dev.sluice.internal.lease.ConnectionHandle.Opener;
-import dev.sluice.internal.lease.ConnectionSource;
-import dev.sluice.internal.lease.Purpose;
-import dev.sluice.internal.replicas.ReplicaRead;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +26,10 @@ final class ReplicaOrigin extends Origin.Pooled {
       @Nullable Credentials login,
       Opener<H> opener,
       Purpose purpose,
-      Bounds bounds,
+      CallOptions callOptions,
       Deadline deadline)
       throws SQLException {
-    return new ReplicaRead<>(source(), token, login, opener, purpose, bounds, deadline)
-        .open(() -> super.open(login, opener, purpose, bounds, deadline));
+    return new ReplicaRead<>(source(), token, login, opener, purpose, callOptions, deadline)
+        .open(() -> super.open(login, opener, purpose, callOptions, deadline));
   }
 }

@@ -2,9 +2,9 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.Block;
 import dev.sluice.TxOptions;
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.lease.Surroundings;
+import dev.sluice.internal.borrow.ThreadContext;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -17,16 +17,16 @@ final class Retries {
   private Retries() {}
 
   static <T extends @Nullable Object, X extends Exception> T run(
-      TxOptions options, Bounds bounds, Block<T, X> block) throws X {
+      TxOptions options, CallOptions callOptions, Block<T, X> block) throws X {
     if (options.attempts() == 1) {
       return block.run();
     }
-    Deadline deadline = bounds.start();
+    Deadline deadline = callOptions.start();
     long most = FIRST_PAUSE;
     for (int attempt = 1; ; attempt++, most = Math.min(2 * most, LONGEST_PAUSE)) {
-      Surroundings.Outcome outcome = new Surroundings.Outcome();
+      ThreadContext.Outcome outcome = new ThreadContext.Outcome();
       try {
-        return Surroundings.watching(outcome, block);
+        return ThreadContext.watching(outcome, block);
       } catch (Exception e) {
         long pause = ThreadLocalRandom.current().nextLong(1, most);
         if (!outcome.allowsRetry() || attempt == options.attempts() || deadline.left() <= pause) {

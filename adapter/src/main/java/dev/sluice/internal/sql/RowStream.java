@@ -4,9 +4,9 @@ import dev.sluice.RowMapper;
 import dev.sluice.Rows;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.MemoryLimits;
-import dev.sluice.internal.lease.ResultHandle;
-import dev.sluice.internal.lease.StatementRunner;
-import dev.sluice.internal.lease.Streaming;
+import dev.sluice.internal.borrow.ResultHandle;
+import dev.sluice.internal.borrow.StatementRunner;
+import dev.sluice.internal.borrow.Streaming;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.values.Mappers;
 import java.sql.ResultSet;
@@ -33,7 +33,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   private final ApiHandle connection;
   private final ResultHandle rows;
 
-  /** For use under the lease's lock, which whoever drains or ends these rows has. */
+  /** For use under the borrow's lock, which whoever drains or ends these rows has. */
   private final Streaming streaming;
 
   private final SqlTraits sql;
@@ -70,7 +70,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     this.pace = pace;
   }
 
-  /** Runs the query. The rows end with its scope, and {@link #advance()} has {@code deadline}. */
+  /** Runs the query. The rows end with its handle, and {@link #advance()} has {@code deadline}. */
   static RowStream open(Call call, Deadline deadline) throws SQLException {
     return call.connection().locked(call.deadline(), runner -> open(call, runner, deadline));
   }
@@ -93,7 +93,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
       call.connection().onRelease(rows::finish);
       return rows;
     } catch (SQLException | RuntimeException | Error e) {
-      runner.streaming().failedToOpen(call.connection().bounds());
+      runner.streaming().failedToOpen(call.connection().callOptions());
       throw e;
     }
   }
@@ -181,9 +181,9 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     if (pace == null && !sql.onlyReads()) {
       return Deadline.NONE;
     }
-    Deadline deadline = connection.bounds().start();
+    Deadline deadline = connection.callOptions().start();
     try {
-      deadline.checkWithInterrupt(connection.lease().name());
+      deadline.checkWithInterrupt(connection.borrow().name());
       return deadline;
     } catch (SQLException e) {
       throw rows.explain(e);
@@ -212,7 +212,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
     }
     if (!isCopied) {
       throw MemoryLimits.tooLarge(
-          connection.lease().name(),
+          connection.borrow().name(),
           "Its rows are still open on this connection, and would have to be kept while this call runs. Nothing was sent. Stream them to their end first, or use another connection.",
           false);
     }
@@ -222,7 +222,11 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
   private void endTransaction(Deadline deadline) {
     try {
       streaming.end(
-          this, progress != Progress.FAILED && pending == null, sql, connection.bounds(), deadline);
+          this,
+          progress != Progress.FAILED && pending == null,
+          sql,
+          connection.callOptions(),
+          deadline);
     } catch (SQLException e) {
       pending = e;
     }
@@ -235,7 +239,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
 
   private void finish() throws SQLException {
     onEnd.accept(this);
-    endTransaction(connection.bounds().start());
+    endTransaction(connection.callOptions().start());
     // A read has lost nothing.
     if (!sql.onlyReads()) {
       ended();
@@ -249,7 +253,7 @@ final class RowStream extends Cursor implements Rows, Streaming.OpenRows {
       if (undone) {
         undone = false;
         throw connection
-            .lease()
+            .borrow()
             .name()
             .failure(
                 "the connection was taken back before these rows ended, so their write was rolled back.",

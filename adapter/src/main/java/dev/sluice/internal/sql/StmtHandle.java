@@ -128,12 +128,12 @@ final class StmtHandle implements Stmt {
 
   @Override
   public Stmt withTimeout(Duration perCall) {
-    return new StmtHandle(source.within(source.bounds().withTimeout(perCall)), sql, shared);
+    return new StmtHandle(source.within(source.callOptions().withTimeout(perCall)), sql, shared);
   }
 
   @Override
   public Stmt with(Cancellation cancellation) {
-    return new StmtHandle(source.within(source.bounds().with(cancellation)), sql, shared);
+    return new StmtHandle(source.within(source.callOptions().with(cancellation)), sql, shared);
   }
 
   @Override

@@ -1,16 +1,16 @@
 package dev.sluice.internal.sql;
 
-import dev.sluice.internal.base.Bounds;
+import dev.sluice.internal.base.CallOptions;
 import java.sql.SQLException;
 
-/** A transaction: a scope that owns its session's local transaction. */
+/** A transaction: a handle that owns its session's local transaction. */
 final class TxHandle extends AbstractTx {
-  TxHandle(ApiHandle scope, Bounds bounds) {
-    super(scope, bounds, new Shared());
+  TxHandle(ApiHandle handle, CallOptions callOptions) {
+    super(handle, callOptions, new Shared());
   }
 
-  private TxHandle(TxHandle of, Bounds bounds) {
-    super(of.scope(), bounds, of.shared);
+  private TxHandle(TxHandle of, CallOptions callOptions) {
+    super(of.handle(), callOptions, of.shared);
   }
 
   /** Returns whether {@link #commit} or {@link #rollback} has succeeded. */
@@ -22,14 +22,14 @@ final class TxHandle extends AbstractTx {
   public void commit() {
     try {
       if (shared.endedByCaller) {
-        scope().checkOpen();
+        handle().checkOpen();
       }
-      try (ApiHandle scope = scope()) {
-        scope.commitAndEnd(start());
+      try (ApiHandle handle = handle()) {
+        handle.commitAndEnd(start());
         shared.endedByCaller = true;
       }
     } catch (SQLException e) {
-      throw failure(e, null, scope());
+      throw failure(e, null, handle());
     }
   }
 
@@ -37,7 +37,7 @@ final class TxHandle extends AbstractTx {
   public void rollback() {
     try {
       // One that its cancellation has rolled back already is what the caller wants.
-      scope().rollBackAndEnd(!shared.endedByCaller && bounds().cancellations().isDone());
+      handle().rollBackAndEnd(!shared.endedByCaller && callOptions().cancellations().isDone());
       shared.endedByCaller = true;
     } catch (SQLException e) {
       throw failure(e);
@@ -47,14 +47,14 @@ final class TxHandle extends AbstractTx {
   @Override
   public void close() {
     try {
-      scope().end("it was closed, and so rolled back");
+      handle().end("it was closed, and so rolled back");
     } catch (SQLException e) {
       throw failure(e);
     }
   }
 
   @Override
-  TxHandle within(Bounds other) {
+  TxHandle within(CallOptions other) {
     return new TxHandle(this, other);
   }
 }

@@ -1,7 +1,8 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.internal.base.JdbcCall;
-import dev.sluice.internal.lease.StatementRunner;
+import dev.sluice.internal.borrow.StatementRunner;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Statements;
 import dev.sluice.internal.sqltext.Trait;
@@ -27,7 +28,7 @@ final class Updates {
     }
     return text.has(Trait.SEVERAL)
             && text.kind() == SqlTraits.Kind.WRITE
-            && !call.results().commitsSeveralAsOne()
+            && !call.has(Quirk.COMMITS_SEVERAL_AS_ONE)
         ? call.connection().locked(call.deadline(), runner -> runAsOne(call, runner))
         : runAsItIs(call);
   }
@@ -40,7 +41,7 @@ final class Updates {
         call.deadline(),
         () -> {
           try {
-            return call.results().countsOnlyTheFirst() ? runEach(call) : runAsItIs(call);
+            return call.has(Quirk.COUNTS_ONLY_THE_FIRST) ? runEach(call) : runAsItIs(call);
           } catch (SQLException e) {
             call.connection().setRollbackOnly(e);
             throw e;
@@ -83,7 +84,7 @@ final class Updates {
                             ? call.results().stream(driver::execute)
                             : driver.execute(),
                         pace));
-    return call.results().streamsOnlyInTransaction() && call.results().streams(sql)
+    return call.has(Quirk.STREAMS_ONLY_IN_TRANSACTION) && call.results().streams(sql)
         ? call.connection()
             .locked(
                 call.deadline(),
@@ -111,10 +112,10 @@ final class Updates {
         // An old driver has no large count, and would throw after the write is stored.
         int count = driver.getUpdateCount();
         if (count == -1
-            || (sql.kind() != SqlTraits.Kind.WRITE && call.results().repeatsLastCount())) {
+            || (sql.kind() != SqlTraits.Kind.WRITE && call.has(Quirk.REPEATS_LAST_COUNT))) {
           return total;
         }
-        if (call.results().countsTriggers()
+        if (call.has(Quirk.COUNTS_TRIGGERS)
             && sql.kind() == SqlTraits.Kind.WRITE
             && !sql.has(Trait.SEVERAL)) {
           total = 0;

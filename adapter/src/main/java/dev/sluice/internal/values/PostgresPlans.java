@@ -1,6 +1,6 @@
 package dev.sluice.internal.values;
 
-import dev.sluice.internal.base.Vendor;
+import dev.sluice.internal.base.DriverReflection;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
@@ -116,7 +116,7 @@ final class PostgresPlans {
       Object[] bound = (Object[]) values.get(list);
       for (int i = 0; i < sent.length; i++) {
         if (sent[i] == 0 && bound[i] instanceof String text && !keeps(planned[i], text)) {
-          Vendor.invoke(drop, plan);
+          DriverReflection.invoke(drop, plan);
           return;
         }
       }

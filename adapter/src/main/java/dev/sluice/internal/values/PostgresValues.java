@@ -1,6 +1,6 @@
 package dev.sluice.internal.values;
 
-import dev.sluice.internal.base.Vendor;
+import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.values.SqlValue.Elements;
 import dev.sluice.internal.values.SqlValue.Json;
 import dev.sluice.internal.values.SqlValue.Other;
@@ -76,7 +76,7 @@ public final class PostgresValues extends ValueMapping {
   public PostgresValues(SessionQuery session, Connection connection) throws SQLException {
     super("org.postgresql.");
     this.session = session;
-    Vendor own = Vendor.of(connection, "org.postgresql.core.BaseConnection");
+    DriverReflection own = DriverReflection.of(connection, "org.postgresql.core.BaseConnection");
     driver = own == null ? null : open(own);
     plans = own == null ? null : plansOf(own);
 
@@ -148,12 +148,13 @@ public final class PostgresValues extends ValueMapping {
     otherColumns.reads(fromText(Other::new));
   }
 
-  private static Pgjdbc open(Vendor own) throws SQLException {
-    Vendor executor = own.then("getQueryExecutor");
+  private static Pgjdbc open(DriverReflection own) throws SQLException {
+    DriverReflection executor = own.then("getQueryExecutor");
     for (int oid : KEPT_AS_TEXT) {
-      Vendor.invoke(executor.method("removeBinaryReceiveOid", int.class), executor.target(), oid);
+      DriverReflection.invoke(
+          executor.method("removeBinaryReceiveOid", int.class), executor.target(), oid);
     }
-    Vendor typeInfo = own.then("getTypeInfo");
+    DriverReflection typeInfo = own.then("getTypeInfo");
     try {
       ClassLoader loader = own.type().getClassLoader();
       return new Pgjdbc(
@@ -169,12 +170,12 @@ public final class PostgresValues extends ValueMapping {
     }
   }
 
-  private @Nullable PostgresPlans plansOf(Vendor driver) throws SQLException {
+  private @Nullable PostgresPlans plansOf(DriverReflection driver) throws SQLException {
     try {
       return new PostgresPlans(this, driver.type().getClassLoader());
     } catch (ReflectiveOperationException anotherVersion) {
       // Plans that cannot be checked are not kept.
-      Vendor.invoke(driver.method("setPrepareThreshold", int.class), driver.target(), 0);
+      DriverReflection.invoke(driver.method("setPrepareThreshold", int.class), driver.target(), 0);
       return null;
     }
   }
@@ -189,7 +190,7 @@ public final class PostgresValues extends ValueMapping {
   private @Nullable String reportedZone() throws SQLException {
     return driver == null
         ? null
-        : (String) Vendor.invoke(driver.status, driver.connection, "TimeZone");
+        : (String) DriverReflection.invoke(driver.status, driver.connection, "TimeZone");
   }
 
   /** The server tells the driver of each change. */
@@ -317,8 +318,8 @@ public final class PostgresValues extends ValueMapping {
       return super.typeName(rows, column);
     }
     Class<?> own = driver.columnOid.getDeclaringClass();
-    Object oid = Vendor.invoke(driver.columnOid, rows.unwrap(own), column);
-    return (String) Vendor.invoke(driver.typeName, driver.typeInfo, oid);
+    Object oid = DriverReflection.invoke(driver.columnOid, rows.unwrap(own), column);
+    return (String) DriverReflection.invoke(driver.typeName, driver.typeInfo, oid);
   }
 
   /** In binary, an array begins with its number of dimensions, and then their bounds. */
@@ -328,15 +329,15 @@ public final class PostgresValues extends ValueMapping {
       return rows.getString(column);
     }
     ByteBuffer header = ByteBuffer.wrap(raw);
-    StringBuilder bounds = new StringBuilder();
+    StringBuilder callOptions = new StringBuilder();
     boolean beginsAtOne = true;
     for (int dimension = 0; dimension < header.getInt(0); dimension++) {
       int length = header.getInt(12 + 8 * dimension);
       int first = header.getInt(16 + 8 * dimension);
-      bounds.append('[').append(first).append(':').append(first + length - 1).append(']');
+      callOptions.append('[').append(first).append(':').append(first + length - 1).append(']');
       beginsAtOne &= first == 1;
     }
-    return (beginsAtOne ? "" : bounds + "=") + textOf(rows.getArray(column).getArray());
+    return (beginsAtOne ? "" : callOptions + "=") + textOf(rows.getArray(column).getArray());
   }
 
   /** Returns a Duration or a Period, where one of them holds the interval. */

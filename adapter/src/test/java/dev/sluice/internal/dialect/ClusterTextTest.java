@@ -3,6 +3,8 @@ package dev.sluice.internal.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.sluice.internal.connection.Dialects;
+import dev.sluice.internal.dialect.mysql.MySqlCluster;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.config.Settings;
+import dev.sluice.internal.connection.Dialects;
 import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

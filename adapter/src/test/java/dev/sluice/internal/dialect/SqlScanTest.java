@@ -3,6 +3,11 @@ package dev.sluice.internal.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import dev.sluice.internal.dialect.h2.H2Dialect;
+import dev.sluice.internal.dialect.mysql.MySqlFamily;
+import dev.sluice.internal.dialect.oracle.OracleDialect;
+import dev.sluice.internal.dialect.postgres.PostgresDialect;
+import dev.sluice.internal.dialect.sqlserver.SqlServerDialect;
 import dev.sluice.internal.sqltext.Placeholders;
 import dev.sluice.internal.sqltext.Residue;
 import dev.sluice.internal.sqltext.SqlScan;

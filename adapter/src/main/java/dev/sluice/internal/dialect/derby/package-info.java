@@ -1,0 +1,5 @@
+/** Apache Derby. */
+@NullMarked
+package dev.sluice.internal.dialect.derby;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,143 @@
+package dev.sluice.internal.dialect.sqlserver;
+
+import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.dialect.Failure;
+import dev.sluice.internal.dialect.Failure.Reason;
+import dev.sluice.internal.dialect.LoginRecipe;
+import dev.sluice.internal.dialect.Product;
+import dev.sluice.internal.dialect.Quirk;
+import dev.sluice.internal.dialect.ResultRules;
+import dev.sluice.internal.dialect.Transactions;
+import dev.sluice.internal.sqltext.EmptyList;
+import dev.sluice.internal.sqltext.SqlTraits;
+import dev.sluice.internal.sqltext.Syntax;
+import dev.sluice.internal.sqltext.Syntax.Rule;
+import dev.sluice.internal.values.SqlServerValues;
+import dev.sluice.internal.values.ValueMapping;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** SQL Server 2016 and later, through Microsoft's driver. */
+public final class SqlServerDialect extends Dialect {
+  public static final Syntax SYNTAX =
+      Syntax.of(Rule.BATCHES, Rule.BRACKET_NAMES, Rule.NESTED_COMMENTS)
+          .with(EmptyList.STRING_SUBQUERY);
+
+  public static final Product PRODUCT =
+      new Product(
+          "jdbc:sqlserver:",
+          "Microsoft SQL Server",
+          "com.microsoft.sqlserver.jdbc.SQLServerXADataSource",
+          (connection, zones) -> new SqlServerDialect(connection)) {
+        @Override
+        protected void prepare(LoginRecipe login) {
+          login.offer("loginTimeout", Math.min(login.timeoutSeconds(), 65_535));
+          // Without it, loginTimeout does not bound the wait for an answer.
+          login.offerSocketTimeout(
+              "socketTimeout", Math.min(login.timeoutMillis(), Integer.MAX_VALUE));
+          login.offer("applicationName", login.poolName());
+          // It would replace a dead session by itself, under a borrower that counts on its locks.
+          login.offer("connectRetryCount", 0);
+        }
+
+        /** Past the server's user connections, or Azure's sessions or workers. */
+        @Override
+        public boolean isFull(SQLException e) {
+          return e.getErrorCode() == 17809 || e.getErrorCode() == 10928;
+        }
+      };
+
+  private final ValueMapping values = new SqlServerValues();
+  private final ResultRules results = new Results();
+  private final Transactions transactions = new SqlServerTransactions(this);
+
+  private SqlServerDialect(Connection connection) {
+    super(
+        connection,
+        SYNTAX,
+        Quirk.ROLLS_BACK_AT_CLOSE,
+        Quirk.MAY_END_UNHEARD,
+        Quirk.KEEPS_SAVEPOINTS,
+        // The driver would read the rest into memory, however large.
+        Quirk.STREAMS_ALONE,
+        // The limit is a SET ROWCOUNT.
+        Quirk.ROW_LIMIT_REACHES_WRITES,
+        Quirk.COUNTS_TRIGGERS,
+        Quirk.HIDES_UNREAD_FAILURES);
+  }
+
+  @Override
+  public ValueMapping values() {
+    return values;
+  }
+
+  @Override
+  public ResultRules results() {
+    return results;
+  }
+
+  @Override
+  public void initialized() throws SQLException {
+    knownAs(strings("select @@spid").get(0));
+  }
+
+  // Failures
+
+  /** The database is read-only, or is a replica that cannot be used in its present role. */
+  @Override
+  public boolean refusesWrites(SQLException e) {
+    return e.getErrorCode() == 3906 || e.getErrorCode() == 976 || e.getErrorCode() == 983;
+  }
+
+  @Override
+  public @Nullable Failure failureOf(SQLException e) {
+    String message = String.valueOf(e.getMessage());
+    return switch (e.getErrorCode()) {
+      case 2627 -> Failure.named(Reason.UNIQUE, e, "constraint '([^']*)'");
+      case 2601 -> Failure.named(Reason.UNIQUE, e, "unique index '([^']*)'");
+      case 547 ->
+          Failure.named(
+              message.contains(" CHECK ") ? Reason.CHECK : Reason.FOREIGN_KEY,
+              e,
+              "constraint \"([^\"]*)\"");
+      case 515 -> Failure.of(Reason.OTHER_CONSTRAINT);
+      case 1205 -> Failure.of(Reason.DEADLOCK);
+      case 3960, 41301, 41302, 41305, 41325 -> Failure.of(Reason.SERIALIZATION);
+      case 1222 -> Failure.of(Reason.LOCK_TIMEOUT);
+      default -> super.failureOf(e);
+    };
+  }
+
+  @Override
+  public String queryTimeoutState() {
+    return "HY008";
+  }
+
+  // Transactions
+
+  @Override
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  /** It closes the statements that were made since {@code beginRequest}. */
+  @Override
+  public boolean mayResetAtEndRequest() {
+    return true;
+  }
+
+  /** A batch runs on after a failure, which the driver throws only to who reads that far. */
+  private static final class Results extends ResultRules {
+    /** A trigger can add results to any write. */
+    @Override
+    public boolean mayHaveMoreResults(SqlTraits sql) {
+      return !sql.kind().isRead() || super.mayHaveMoreResults(sql);
+    }
+
+    @Override
+    public KeySource keySource() {
+      return KeySource.AUTO_INCREMENT_OR_NULL;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** SQL Server. */
+@NullMarked
+package dev.sluice.internal.dialect.sqlserver;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * One borrow from start to end: its handles, its transaction, and its part in a JTA transaction.
- * All of that is guarded by the lease's lock.
- */
-@NullMarked
-package dev.sluice.internal.lease;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,87 @@
+package dev.sluice.internal.runtime;
+
+import dev.sluice.internal.base.Scheduler;
+import dev.sluice.internal.borrow.Jta;
+import dev.sluice.internal.connection.Dialer;
+import dev.sluice.internal.pool.Pool;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the pools of one adapter share: threads, transactions and the deadlock watch. */
+public final class AdapterRuntime {
+  final Scheduler scheduler;
+  final Jta jta;
+
+  /** What a pool does at each tick, and when the server has made another. */
+  record Member(LongConsumer tick, Runnable lookForSuccessor) {}
+
+  /** The pools that are in use. */
+  private final Map<Pool, Member> active = new ConcurrentHashMap<>();
+
+  private final Set<Dialer> dataKeepers = ConcurrentHashMap.newKeySet();
+
+  public AdapterRuntime(
+      Scheduler scheduler, @Nullable TransactionSynchronizationRegistry registry) {
+    this.scheduler = scheduler;
+    jta = new Jta(registry);
+  }
+
+  /** Does what is due in each pool. Runs on the timer. */
+  public void tick() {
+    long now = scheduler.now();
+    active.values().forEach(member -> member.tick.accept(now));
+    DeadlockWatch.look(active.keySet(), now);
+  }
+
+  boolean isAnyHeldBy(Thread thread) {
+    return active.keySet().stream().anyMatch(pool -> pool.isHeldBy(thread));
+  }
+
+  /** Has each pool that the server has replaced hand over, before a new one lends anything. */
+  public void lookForSuccessors() {
+    active.values().forEach(member -> member.lookForSuccessor.run());
+  }
+
+  void add(Pool pool, Member member) {
+    active.put(pool, member);
+  }
+
+  /** Notes a pool that may keep an in-memory database. No server says when a pool is removed. */
+  void keepDataUntilStop(Dialer dialer) {
+    dataKeepers.add(dialer);
+  }
+
+  void remove(Pool pool) {
+    // Once the scheduler has stopped, stop() may have yet to reach this pool.
+    if (!scheduler.isStopped()) {
+      active.remove(pool);
+    }
+  }
+
+  /** Waits so long for borrowers to finish, since a commit that is cut has no known outcome. */
+  public void awaitReturns(long nanos) {
+    long start = System.nanoTime();
+    while (nanos > 0
+        && System.nanoTime() - start < nanos
+        && !Thread.currentThread().isInterrupted()
+        && active.keySet().stream().anyMatch(pool -> !pool.holders().isEmpty())) {
+      // It polls, so that a return need not signal.
+      LockSupport.parkNanos(Scheduler.TICK);
+    }
+  }
+
+  /** Ends every borrow and connection. The scheduler has stopped by now. */
+  public void stop() {
+    active.forEach(
+        (pool, member) -> {
+          pool.stop("the adapter was stopped");
+          member.tick.accept(scheduler.now());
+        });
+    dataKeepers.forEach(Dialer::releaseData);
+  }
+}

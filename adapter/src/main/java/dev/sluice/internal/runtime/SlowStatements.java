@@ -1,0 +1,58 @@
+package dev.sluice.internal.runtime;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.sluice.Notice;
+import dev.sluice.PoolListener;
+import dev.sluice.StatementRun;
+import dev.sluice.internal.base.Durations;
+import dev.sluice.internal.pool.Pool;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Reports the statements that take over {@code slowStatementTime}, at most ten in a second. */
+public final class SlowStatements implements PoolListener {
+  private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int BURST = 10;
+
+  private final Pool pool;
+  private final long threshold;
+
+  @GuardedBy("this")
+  private long allowedFrom = System.nanoTime() - BURST * PAUSE;
+
+  @GuardedBy("this")
+  private long leftOut;
+
+  public SlowStatements(Pool pool, Duration threshold) {
+    this.pool = pool;
+    this.threshold = Durations.nanos(threshold);
+  }
+
+  @Override
+  public void statementRan(StatementRun run) {
+    long before = run.nanos() < threshold ? -1 : admit();
+    if (before >= 0) {
+      String message =
+          "slow statement: %s at %s%s: %s"
+              .formatted(
+                  Durations.format(run.nanos()),
+                  pool.callSites().here(),
+                  before == 0 ? "" : " (after " + before + " that were not logged)",
+                  run.sql());
+      pool.listener().notice(Notice.Kind.SLOW_STATEMENT, message, null);
+    }
+  }
+
+  /** Returns how many were left out since the last, or -1 if this one is too. */
+  private synchronized long admit() {
+    long now = System.nanoTime();
+    if (now - allowedFrom < 0) {
+      leftOut++;
+      return -1;
+    }
+    allowedFrom = now - Math.min(now - allowedFrom, (BURST - 1) * PAUSE) + PAUSE;
+    long before = leftOut;
+    leftOut = 0;
+    return before;
+  }
+}

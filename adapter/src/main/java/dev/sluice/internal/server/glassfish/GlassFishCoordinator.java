@@ -1,0 +1,99 @@
+package dev.sluice.internal.server.glassfish;
+
+import static dev.sluice.internal.server.Internals.call;
+import static dev.sluice.internal.server.Internals.field;
+import static dev.sluice.internal.server.Internals.get;
+
+import dev.sluice.DatabaseException;
+import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.borrow.Coordinator;
+import dev.sluice.internal.server.Internals;
+import dev.sluice.internal.server.PoolDefinition;
+import jakarta.resource.ResourceException;
+import jakarta.transaction.Status;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/** One pool's part in a transaction of GlassFish's or Payara's. */
+record GlassFishCoordinator(
+    GlassFishTransactions service, Object transaction, @Nullable PoolDefinition definition)
+    implements Coordinator {
+  /** With this, the server commits the last XA resource in one phase. */
+  private static final boolean HAS_XA_LAST_AGENTS =
+      Boolean.getBoolean("com.sun.jts.lastagentcommit");
+
+  @Override
+  public long timeLeft() {
+    return Internals.orElse(
+        () -> {
+          // What the transaction itself tells is in whole seconds.
+          int seconds = (int) field(transaction, "timeout");
+          return seconds <= 0
+              ? ENDLESS
+              : TimeUnit.MILLISECONDS.toNanos(
+                  (long) get(transaction, "getStartTime")
+                      + seconds * 1000L
+                      - System.currentTimeMillis());
+        },
+        ENDLESS,
+        "bound a commit by its transaction's timeout");
+  }
+
+  @Override
+  public @Nullable String whyNeverRecovered(Xid xid) {
+    return Internals.orNull(
+        () ->
+            service.whyNeverRecovered(
+                xid, definition instanceof GlassFishPool pool && pool.isAnnotations()),
+        "tell whether a branch would be recovered");
+  }
+
+  @Override
+  public boolean hasLastAgent() {
+    return HAS_XA_LAST_AGENTS
+        || Internals.orElse(
+            () ->
+                call(transaction, "getLAOResource") != null
+                    || call(transaction, "getNonXAResource") != null,
+            true,
+            "see a last agent, and rolls back no branch that was prepared at a crash");
+  }
+
+  @Override
+  public Notes notes(Xid xid) throws IOException {
+    return service.notes(xid);
+  }
+
+  @Override
+  public ResourceException localFailure(SQLException failure, boolean inRollback) {
+    // A last agent's failure must stay an XAException, or the other branches would stay prepared.
+    if (!Internals.orElse(
+        () -> (boolean) get(transaction, "isLocalTx"), false, "pass a cause on")) {
+      return Coordinator.super.localFailure(failure, inRollback);
+    }
+    DatabaseException own = Failures.api("", failure);
+    return new CauseCarrier(
+        failure, inRollback ? new IllegalStateException(own.getMessage(), own) : own);
+  }
+
+  /** When a last agent's commit throws, the server calls itself rolled back and tells nobody. */
+  @Override
+  public void rollBackPrepared() {
+    Internals.orElse(
+        () -> {
+          boolean isPreparing = (int) get(transaction, "getStatus") == Status.STATUS_PREPARING;
+          if (isPreparing) {
+            call(
+                get(field(transaction, "jtsTx", "control"), "get_localCoordinator"),
+                "rollback",
+                true);
+          }
+          return isPreparing;
+        },
+        false,
+        "roll back other adapters' branches after a failed last agent");
+  }
+}

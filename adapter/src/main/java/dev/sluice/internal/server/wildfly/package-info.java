@@ -1,0 +1,5 @@
+/** WildFly. */
+@NullMarked
+package dev.sluice.internal.server.wildfly;
+
+import org.jspecify.annotations.NullMarked;
