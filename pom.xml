@@ -5,7 +5,7 @@
 
   <groupId>dev.sluice</groupId>
   <artifactId>sluice-parent</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
 
   <name>Sluice</name>
@@ -21,7 +21,7 @@
   <modules>
     <module>adapter</module>
     <module>rar-packaging</module>
-    <module>opentelemetry</module>
+    <module>operations/opentelemetry</module>
     <module>example-ear</module>
   </modules>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.sluice</groupId>
     <artifactId>sluice-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>sluice-rar</artifactId>
@@ -48,6 +48,7 @@
                 <argument>${project.basedir}/src/build/java/GenerateDescriptor.java</argument>
                 <argument>${project.basedir}/src/build/ra.xml</argument>
                 <argument>${project.build.directory}/ra.xml</argument>
+                <argument>${project.version}</argument>
               </arguments>
             </configuration>
           </execution>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.sluice</groupId>
     <artifactId>sluice-example</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
 
   <artifactId>sluice-example-ejb</artifactId>

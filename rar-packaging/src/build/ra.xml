@@ -7,7 +7,7 @@
   <display-name>Sluice</display-name>
   <vendor-name>Sluice</vendor-name>
   <eis-type>JDBC database</eis-type>
-  <resourceadapter-version>1.0.0</resourceadapter-version>
+  <resourceadapter-version><!-- version --></resourceadapter-version>
   <license>
     <description>Apache-2.0</description>
     <license-required>false</license-required>

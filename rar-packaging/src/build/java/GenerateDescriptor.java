@@ -4,7 +4,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Writes {@code ra.xml} with a property for each setting. Its arguments are template and target.
+ * Writes {@code ra.xml} with a property for each setting. Its arguments are the template, the
+ * target and Sluice's version.
  */
 public final class GenerateDescriptor {
   /**
@@ -39,6 +40,7 @@ public final class GenerateDescriptor {
     Files.writeString(
         target,
         Files.readString(Path.of(args[0]))
+            .replace("<!-- version -->", args[2])
             .replace("<!-- properties -->", properties.toString().indent(8).strip()));
   }
 }

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Debian's {@code prometheus} on loopback, with the shipped rules and two seconds for a minute. */
 final class Prometheus implements AutoCloseable {
-  static final Path RULES = Build.root().resolve("opentelemetry/prometheus/alerts.yml");
+  static final Path RULES = Build.root().resolve("operations/prometheus/alerts.yml");
 
   private final ServerProcess process;
   private final BankClient http;

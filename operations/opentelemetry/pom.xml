@@ -6,7 +6,8 @@
   <parent>
     <groupId>dev.sluice</groupId>
     <artifactId>sluice-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>sluice-opentelemetry</artifactId>
