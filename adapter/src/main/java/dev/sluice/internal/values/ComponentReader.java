@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,10 @@ record ComponentReader(int column, Type type, String component) {
   static MethodHandle of(RecordComponent part, int column, RowReader reader) {
     String name = part.getDeclaringRecord().getSimpleName() + "." + part.getName();
     Class<?> type = part.getType();
+    if (type == Optional.class) {
+      Type element = Conversion.elementOf(part.getGenericType());
+      return handle(new ComponentReader(column, element, name), "readOptional", type);
+    }
     String method =
         reader.converters().toRead(type) == null
             ? directly(type, reader.fixedTypes()[column - 1])
@@ -63,6 +68,10 @@ record ComponentReader(int column, Type type, String component) {
           "%s It is for %s, of type %s.".formatted(e.getMessage(), component, type.getTypeName()),
           e.getCause());
     }
+  }
+
+  Optional<?> readOptional(RowReader reader) {
+    return Optional.ofNullable(read(reader));
   }
 
   long readLong(RowReader reader) {

@@ -33,12 +33,6 @@ import org.jspecify.annotations.Nullable;
  * @param zone that of the session as the query ran, if it could be told
  */
 record Conversion(Converters converters, @Nullable ZoneRules zone) {
-  private static final Map<Class<?>, Class<?>> IN_OPTIONAL =
-      Map.of(
-          OptionalInt.class, Integer.class,
-          OptionalLong.class, Long.class,
-          OptionalDouble.class, Double.class);
-
   /** Returns the class that a column is read as, on the way to {@code type}. */
   Class<?> storedClass(Type type) {
     Class<?> raw = rawOf(type);
@@ -60,19 +54,18 @@ record Conversion(Converters converters, @Nullable ZoneRules zone) {
   boolean decides(Object value, Class<?> type) {
     if (type == Object.class) {
       return !isStandIn(value);
-    } else if (type == byte[].class) {
-      return true;
     } else if (type == Duration.class || type == Period.class) {
       // Only a driver knows what its own class for an interval means.
       return value instanceof SqlValue
           || value.getClass().isArray()
           || Scalars.isListed(value.getClass());
+    } else if (Scalars.isListed(type) || type == byte[].class) {
+      return true;
     } else if (type.isArray()) {
       return type.getComponentType() != Object.class
           && decides(value, storedClass(type.getComponentType()));
     }
     return type.isInstance(value)
-        || Scalars.isListed(type)
         || (type == Map.class ? value instanceof String : isDocument(type));
   }
 
@@ -170,7 +163,10 @@ record Conversion(Converters converters, @Nullable ZoneRules zone) {
   }
 
   static boolean isOptional(Class<?> type) {
-    return type == Optional.class || IN_OPTIONAL.containsKey(type);
+    return type == Optional.class
+        || type == OptionalInt.class
+        || type == OptionalLong.class
+        || type == OptionalDouble.class;
   }
 
   static Object optionalOf(Class<?> type, @Nullable Object value) {
@@ -190,8 +186,12 @@ record Conversion(Converters converters, @Nullable ZoneRules zone) {
       return array.getGenericComponentType();
     }
     Class<?> raw = rawOf(type);
-    Type primitive = raw.isArray() ? raw.getComponentType() : IN_OPTIONAL.get(raw);
-    return primitive != null ? primitive : argumentOf(type, 0);
+    if (raw == OptionalInt.class || raw == OptionalLong.class || raw == OptionalDouble.class) {
+      return raw == OptionalInt.class
+          ? Integer.class
+          : raw == OptionalLong.class ? Long.class : Double.class;
+    }
+    return raw.isArray() ? raw.getComponentType() : argumentOf(type, 0);
   }
 
   static Type argumentOf(Type type, int index) {

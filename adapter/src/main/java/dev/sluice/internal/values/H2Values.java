@@ -13,6 +13,9 @@ import java.sql.SQLException;
 import java.sql.Struct;
 import java.sql.Types;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.Period;
 import java.time.ZoneId;
 import java.time.zone.ZoneRules;
@@ -30,6 +33,9 @@ public final class H2Values extends ValueMapping {
     // The driver would serialize them.
     types.refuse(Struct.class, Ref.class, RowId.class, SQLData.class);
     types.add(UUID.class, "UUID");
+    types.add(LocalDate.class, Types.DATE).reads(as(LocalDate.class));
+    types.add(LocalTime.class, Types.TIME).reads(as(LocalTime.class));
+    types.add(LocalDateTime.class, Types.TIMESTAMP).reads(as(LocalDateTime.class));
     types.add(byte[].class, Types.BINARY, Types.VARBINARY, Types.BLOB).showsValue();
     types
         .add(Duration.class, "INTERVAL DAY", "INTERVAL HOUR", "INTERVAL MINUTE", "INTERVAL SECOND")

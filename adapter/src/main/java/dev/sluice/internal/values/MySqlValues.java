@@ -13,6 +13,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.sql.Types;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -61,12 +62,12 @@ public final class MySqlValues extends ValueMapping {
   private final ZoneCache zones;
   private final boolean isMariaDbDriver;
 
-  /** MariaDB's driver would make it lenient, and read the month 0 as the December before. */
+  /** MariaDB's driver makes a calendar lenient only to read the month 0 as the December before. */
   private final GregorianCalendar strictUtc =
       new GregorianCalendar(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT) {
         @Override
         public void setLenient(boolean lenient) {
-          super.setLenient(false);
+          throw new DateTimeException("The month or the day is zero");
         }
       };
 
@@ -78,7 +79,6 @@ public final class MySqlValues extends ValueMapping {
     this.zones = zones;
     isMariaDbDriver = connection.getMetaData().getDriverName().startsWith("MariaDB");
     strictUtc.setGregorianChange(new java.util.Date(Long.MIN_VALUE));
-    strictUtc.setLenient(false);
 
     types.refuse(OffsetTime.class, Period.class);
     types

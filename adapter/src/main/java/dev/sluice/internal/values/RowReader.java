@@ -25,10 +25,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the row that a driver's result set is on. A subclass that moves through the rows, and may
- * have copied them, says where the current one is.
+ * Reads the row that a driver's result set is on. Its subclass moves through the rows, may have
+ * copied them, and says where the current one is.
  */
-public class RowReader implements Row {
+public abstract class RowReader implements Row {
   /** A result does not fit what the caller asked for. */
   public static final class Mismatch extends DatabaseException {
     private static final long serialVersionUID = 1L;
@@ -52,7 +52,7 @@ public class RowReader implements Row {
   private @Nullable Map<String, Integer> byLabel;
   private long bytesRead;
 
-  public RowReader(ResultSet driver, PoolName pool, Converters converters, ValueMapping mapping)
+  protected RowReader(ResultSet driver, PoolName pool, Converters converters, ValueMapping mapping)
       throws SQLException {
     this.driver = driver;
     this.pool = pool;
@@ -69,27 +69,19 @@ public class RowReader implements Row {
   }
 
   /** Returns the driver's rows if they can be read and are on the current row, and else null. */
-  protected @Nullable ResultSet driversRow() {
-    return driver;
-  }
+  protected abstract @Nullable ResultSet driversRow();
 
   /** Returns the copy whose first row is the current one, or null if there is no current row. */
-  protected @Nullable RowCopy copiedRow() {
-    return null;
-  }
+  protected abstract @Nullable RowCopy copiedRow();
 
   /** Throws if the rows can no longer be read. */
-  protected void checkReadable() throws SQLException {}
+  protected abstract void checkReadable() throws SQLException;
 
   /** Hears that the connection was lost while a value was read, and returns what to throw. */
-  protected SQLException lost(SQLException e) {
-    return e;
-  }
+  protected abstract SQLException lost(SQLException e);
 
   /** Reads a column as a class that only the driver knows. */
-  protected @Nullable Object fromDriver(int column, Class<?> type) throws SQLException {
-    return driver.getObject(column, type);
-  }
+  protected abstract @Nullable Object fromDriver(int column, Class<?> type) throws SQLException;
 
   public final String prefix() {
     return pool.prefix();
@@ -176,10 +168,17 @@ public class RowReader implements Row {
 
   final @Nullable Object read(int column, Type type) {
     try {
-      Object value = stored(column, conversion.storedClass(type));
-      return value != null && value.getClass() == type && converters().isEmpty()
+      Class<?> stored = conversion.storedClass(type);
+      Object value = stored(column, stored);
+      if (value == null || stored != type || converters().toRead(stored) != null) {
+        return conversion.to(value, type);
+      }
+      // The usual cases, which need nothing taken apart.
+      return value.getClass() == Scalars.boxed(stored)
           ? value
-          : conversion.to(value, type);
+          : Scalars.isListed(stored) && !(value instanceof Json)
+              ? Scalars.convert(value, stored, conversion.zone())
+              : conversion.to(value, type);
     } catch (Misfit e) {
       throw mismatch(column, String.valueOf(e.getMessage()), e.getCause());
     } catch (SQLException e) {
@@ -240,6 +239,7 @@ public class RowReader implements Row {
     }
     Object value = orThrow(cell != null ? cell.value() : attempt(entry.value, column));
     if (value == null
+        || value.getClass() == Scalars.boxed(type)
         || conversion.decides(value, type)
         || (value instanceof Json && type != Object.class && !mapping.isDriversOwn(type))) {
       return value;

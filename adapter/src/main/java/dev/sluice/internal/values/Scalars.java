@@ -23,12 +23,15 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
 import java.time.zone.ZoneRules;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts a single value exactly, or not at all. */
@@ -59,8 +62,8 @@ final class Scalars {
           BigInteger.class, BigDecimal::toBigIntegerExact,
           BigDecimal.class, number -> number);
 
-  private static final Set<Class<?>> MOMENTS =
-      Set.of(Instant.class, OffsetDateTime.class, ZonedDateTime.class);
+  private static final List<Class<?>> MOMENTS =
+      List.of(Instant.class, OffsetDateTime.class, ZonedDateTime.class);
 
   /** Reads what SQLite and JSON have only as text. */
   private static final Map<Class<?>, Function<String, Object>> FROM_TEXT =
@@ -72,22 +75,31 @@ final class Scalars {
           Period.class, Period::parse,
           UUID.class, Scalars::uuid);
 
+  private static final Set<Class<?>> LISTED =
+      Stream.of(
+              BOXES.values(),
+              EXACT_NUMBERS.keySet(),
+              MOMENTS,
+              FROM_TEXT.keySet(),
+              Set.of(String.class, LocalDateTime.class))
+          .flatMap(Collection::stream)
+          .collect(Collectors.toSet());
+
   private Scalars() {}
 
   static Class<?> boxed(Class<?> type) {
-    return type.isPrimitive() ? BOXES.getOrDefault(type, type) : type;
+    if (!type.isPrimitive()) {
+      return type;
+    }
+    // The usual ones need no look-up.
+    return type == long.class
+        ? Long.class
+        : type == int.class ? Integer.class : BOXES.getOrDefault(type, type);
   }
 
   /** Returns whether {@code type} is one of the single values that the manual lists. */
   static boolean isListed(Class<?> type) {
-    return type == String.class
-        || type.isPrimitive()
-        || type.isEnum()
-        || EXACT_NUMBERS.containsKey(type)
-        || MOMENTS.contains(type)
-        || FROM_TEXT.containsKey(type)
-        || type == LocalDateTime.class
-        || BOXES.containsValue(type);
+    return type.isPrimitive() || LISTED.contains(type) || type.isEnum();
   }
 
   /** The ends of time stay the ends, which pgjdbc has for PostgreSQL's infinities. */
@@ -123,9 +135,12 @@ final class Scalars {
       boolean isText = type == String.class || type == Object.class || type == Character.class;
       return isText || type.isEnum() ? convertOrNull(other.text(), type, zone) : null;
     } else if (value instanceof Bits bits) {
+      byte[] bytes = bits.bytes();
       return type == byte[].class
-          ? bits.bytes()
-          : fromNumber(new BigInteger(1, bits.bytes()), type);
+          ? bytes
+          : fromNumber(
+              bytes.length == 1 ? (Number) Byte.toUnsignedInt(bytes[0]) : new BigInteger(1, bytes),
+              type);
     } else if (type.isInstance(value)) {
       return value;
     } else if (value instanceof Number number) {
@@ -141,14 +156,16 @@ final class Scalars {
     } else if (value instanceof UUID && type == String.class) {
       return value.toString();
     }
-    return value instanceof TemporalAmount span
-        ? fromSpan(span, type)
+    return value instanceof Duration || value instanceof Period
+        ? fromSpan((TemporalAmount) value, type)
         : fromTime(value, type, zone);
   }
 
   private static @Nullable Object fromNumber(Number number, Class<?> type) {
     if (type == Double.class || type == Float.class) {
       return toFloating(number, type == Float.class);
+    } else if (number instanceof Integer small && (type == Long.class || type == Boolean.class)) {
+      return type == Long.class ? (Object) small.longValue() : flag(small.toString());
     }
     Function<BigDecimal, Object> exact = EXACT_NUMBERS.get(type);
     boolean isBinary = number instanceof Double || number instanceof Float;
@@ -279,9 +296,9 @@ final class Scalars {
       }
       return convertOrNull(time.atOffset(offsets.get(0)), type, zone);
     } else if (value instanceof OffsetDateTime moment && MOMENTS.contains(type)) {
-      boolean isLast = moment.equals(OffsetDateTime.MAX);
-      if (type == Instant.class && (isLast || moment.equals(OffsetDateTime.MIN))) {
-        return isLast ? Instant.MAX : Instant.MIN;
+      if (type == Instant.class
+          && (moment.equals(OffsetDateTime.MAX) || moment.equals(OffsetDateTime.MIN))) {
+        return moment.getYear() > 0 ? Instant.MAX : Instant.MIN;
       }
       return type == Instant.class ? moment.toInstant() : moment.toZonedDateTime();
     } else if (value instanceof LocalDate day && type == LocalDateTime.class) {
