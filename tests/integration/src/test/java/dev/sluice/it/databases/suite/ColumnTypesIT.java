@@ -177,7 +177,7 @@ class ColumnTypesIT {
       Object first =
           outcomes.computeIfAbsent(table.name() + " " + id + type, any -> new Object[] {outcome});
       // Each transfer is held to the database's text, but only one has all of a FLOAT.
-      boolean mayDiffer = (hasSixDigits(table) && !isText(type)) || mayLackText(table, text);
+      boolean mayDiffer = (hasRoundedText(table) && !isText(type)) || mayLackText(table, text);
       if (fault == null && !mayDiffer && !Objects.deepEquals(first, new Object[] {outcome})) {
         fault = "was " + Arrays.deepToString((Object[]) first) + " before";
       }
@@ -197,9 +197,12 @@ class ColumnTypesIT {
     return true;
   }
 
-  /** MySQL and MariaDB write a FLOAT with six digits, and send it whole in binary transfer. */
-  private boolean hasSixDigits(Table table) {
-    return product.isMySqlFamily() && table.type().matches("FLOAT.*");
+  /**
+   * MySQL and MariaDB write a FLOAT with six digits, and a DOUBLE with its scale if it has one. In
+   * binary transfer they send all of it.
+   */
+  private boolean hasRoundedText(Table table) {
+    return product.isMySqlFamily() && table.type().matches("FLOAT.*|(DOUBLE|REAL).*,.*");
   }
 
   /** Bytes may be no text, and MariaDB's driver cannot decode each date with a zero in it. */
@@ -254,9 +257,9 @@ class ColumnTypesIT {
     } else if (table.isBinary()) {
       return isBytes(HexFormat.of().parseHex(text), value) ? null : "is other bytes";
     }
-    if (hasSixDigits(table) && value instanceof Number number) {
+    if (hasRoundedText(table) && value instanceof Number number) {
       return Math.abs(number.doubleValue() - Double.parseDouble(text))
-              <= Math.abs(number.doubleValue()) * 5e-6
+              <= Math.abs(number.doubleValue()) * 5e-6 + (sqlType.contains(",") ? 1e-10 : 0)
           ? null
           : "is another value";
     } else if (product == Product.HSQLDB && sqlType.endsWith("ZONE") && text.startsWith("0001-")) {

@@ -3,6 +3,7 @@ package dev.sluice.it.databases.suite;
 import static dev.sluice.it.databases.suite.Product.SQLITE;
 
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -203,12 +204,7 @@ final class Specimens {
           case MARIADB, MYSQL ->
               isBinary
                   ? "hex(v)"
-                  : type.startsWith("BIT")
-                      ? "cast(v + 0 as char)"
-                      // MySQL's cast has less room for a FLOAT's digits than its results have.
-                      : type.matches("FLOAT[^,]*")
-                          ? "cast(concat(v) * 1 as char)"
-                          : "cast(v as char)";
+                  : type.startsWith("BIT") ? "cast(v + 0 as char)" : ownTextOnMySql(type);
           case SQLITE -> "case when id = 1001 then null else cast(v as text) end";
           case H2 -> isBinary ? "rawtohex(cast(v as varbinary))" : "cast(v as varchar)";
           // These have no cast to text for each type, and their drivers run in the database.
@@ -223,6 +219,13 @@ final class Specimens {
     return !texts.isEmpty()
         && seen.add(type.replaceFirst("\\(.*\\)", "") + texts)
         && add(name, type, isBinary, texts, Map.of());
+  }
+
+  /** MySQL's cast has less room for a number's digits than its results have. */
+  private String ownTextOnMySql(String type) {
+    return lab.is(Product.MYSQL) && type.matches("(FLOAT|DOUBLE|REAL)[^,]*")
+        ? "concat(v) * 1"
+        : "cast(v as char)";
   }
 
   private boolean add(
@@ -240,7 +243,11 @@ final class Specimens {
     Map<Integer, String> texts = new TreeMap<>();
     try (ResultSet rows = bare.executeQuery(query)) {
       while (rows.next()) {
-        texts.put(rows.getInt(1), rows.getString(2));
+        // MySQL's driver rewrites a DOUBLE's text, and gives the server's as bytes.
+        boolean isRaw = lab.is(Product.MYSQL) && rows.getObject(2) instanceof Double;
+        texts.put(
+            rows.getInt(1),
+            isRaw ? new String(rows.getBytes(2), StandardCharsets.US_ASCII) : rows.getString(2));
       }
     }
     return texts;
