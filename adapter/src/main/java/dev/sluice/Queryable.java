@@ -57,6 +57,21 @@ public interface Queryable {
    */
   <T extends Record> T call(String sql, Class<T> type, @Nullable Object @Nullable ... args);
 
+  /**
+   * Inserts many rows in the database's quickest way, such as PostgreSQL's COPY. Each component of
+   * the records goes to the column of its name, ignoring case and underscores, with the value that
+   * {@link #batchOf} would store. Outside a transaction, all rows are stored or none. The rows may
+   * be made as they are needed, and only a few megabytes of them are held at a time.
+   *
+   * @param table a name as SQL would have it, such as {@code shop.order_line} or {@code "Order"}
+   * @param rows records of one class
+   * @return how many rows were stored
+   */
+  long bulkInsert(String table, Iterable<? extends Record> rows);
+
+  /** Begins a list of statements that are sent together. It borrows no connection yet. */
+  Pipeline pipeline();
+
   /** Streams the result. The rows hold a connection until their end, an error or their close. */
   Rows query(String sql, @Nullable Object @Nullable ... args);
 

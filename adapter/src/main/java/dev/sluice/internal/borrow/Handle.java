@@ -133,7 +133,12 @@ public abstract class Handle implements AutoCloseable {
   /** Runs a driver call that counts as a statement of the current transaction. */
   public final <T extends @Nullable Object> T runAs(SqlTraits sql, JdbcCall<T> work)
       throws SQLException {
-    Deadline deadline = callOptions().start();
+    return runAs(sql, callOptions().start(), work);
+  }
+
+  /** Does the same within a call that has begun. */
+  public final <T extends @Nullable Object> T runAs(
+      SqlTraits sql, Deadline deadline, JdbcCall<T> work) throws SQLException {
     return locked(
         deadline,
         runner -> {

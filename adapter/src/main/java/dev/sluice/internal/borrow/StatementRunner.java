@@ -52,6 +52,7 @@ public final class StatementRunner {
   private @Nullable RidingReset riding;
 
   private @Nullable SQLException breakage;
+  private long statementCount;
 
   /** The session values that it was borrowed with. */
   private Map<String, String> values = Map.of();
@@ -124,6 +125,11 @@ public final class StatementRunner {
   /** Returns the connection if it can still be used. */
   public @Nullable PhysicalConnection workingConnection() {
     return borrow.works() ? connection : null;
+  }
+
+  /** Returns how many statements the borrow has sent. */
+  public long statementCount() {
+    return statementCount;
   }
 
   @Nullable SQLException breakage() {
@@ -214,7 +220,7 @@ public final class StatementRunner {
   }
 
   /** Applies the pool's {@code statementTimeout} where the caller has set no time. */
-  Deadline bounded(Deadline callers) {
+  public Deadline bounded(Deadline callers) {
     return callers.isTimed() ? callers : callers.atMost(pool.configuration().statementTimeout());
   }
 
@@ -262,7 +268,7 @@ public final class StatementRunner {
   private @Nullable RidingReset ridingFor(SqlTraits sql) {
     return transaction.control() == Control.AUTO
             && sql.kind().isOrdinary()
-            && !sql.has(Trait.SEVERAL)
+            && (!sql.has(Trait.SEVERAL) || sql.has(Trait.BATCH))
             && borrow.isLastUse()
         ? transaction.riding()
         : null;
@@ -303,6 +309,7 @@ public final class StatementRunner {
       throws SQLException {
     prepareFor(sql, deadline);
     transaction.willRun(sql);
+    statementCount++;
     Effect effect =
         transaction.commits(sql)
             ? (sql.claimsToRead() ? Effect.READS_AND_COMMITS : Effect.COMMITS)

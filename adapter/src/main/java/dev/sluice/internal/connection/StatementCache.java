@@ -8,8 +8,10 @@ import dev.sluice.internal.sqltext.Trait;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,8 @@ public final class StatementCache {
     PreparedStatement prepare(Connection connection, String sql) throws SQLException;
   }
 
+  private static final int MOST_TEXTS = 256;
+
   private record Key(String sql, Object variant) {}
 
   private final Connection connection;
@@ -31,6 +35,9 @@ public final class StatementCache {
   private final int capacity;
   private final LinkedHashMap<Object, CachedStatement> entries =
       new LinkedHashMap<>(16, 0.75f, true);
+
+  /** What the words of recent texts show, for SQL that is looked at before it is prepared. */
+  private final Map<String, SqlTraits> texts = new HashMap<>();
 
   /** No plan of this connection's is older. */
   private final long versionAtLogin;
@@ -67,6 +74,16 @@ public final class StatementCache {
     known.inUse = true;
     known.isReused = true;
     return known;
+  }
+
+  /** Returns what the words of {@code sql} show. */
+  public SqlTraits textOf(String sql) {
+    if (texts.size() >= MOST_TEXTS) {
+      texts.clear();
+    }
+    return sql.length() > MemoryLimits.CACHED_SQL / MOST_TEXTS
+        ? dialect.scan(sql)
+        : texts.computeIfAbsent(sql, dialect::scan);
   }
 
   private static Object key(String sql, @Nullable Object variant) {

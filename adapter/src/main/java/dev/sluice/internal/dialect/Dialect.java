@@ -134,6 +134,28 @@ public class Dialect {
     return standardResults;
   }
 
+  /** Returns null where statements go one at a time. */
+  public @Nullable Pipelining pipelining() {
+    return null;
+  }
+
+  /** Asks for the columns of the table that {@code name} stands for in SQL. */
+  public BulkTable describeTable(String name) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("select * from " + name + " where 1 = 0")) {
+      List<String> columns = new ArrayList<>();
+      for (int column = 1; column <= none.getMetaData().getColumnCount(); column++) {
+        columns.add(none.getMetaData().getColumnLabel(column));
+      }
+      return new BulkTable(columns);
+    }
+  }
+
+  /** Returns whether one insert of many rows is quicker than a batch, and stores the same. */
+  public boolean insertsRowsTogether() {
+    return false;
+  }
+
   /** Makes what answers for this session's place in a cluster. */
   public Cluster newCluster() {
     return new Cluster(this);

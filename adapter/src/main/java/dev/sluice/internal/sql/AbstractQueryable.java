@@ -2,12 +2,11 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.DatabaseException;
 import dev.sluice.JdbcWork;
-import dev.sluice.NoRowsException;
+import dev.sluice.Pipeline;
 import dev.sluice.Queryable;
 import dev.sluice.RowMapper;
 import dev.sluice.Rows;
 import dev.sluice.Stmt;
-import dev.sluice.TooManyRowsException;
 import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
@@ -170,7 +169,7 @@ abstract class AbstractQueryable implements Queryable {
         .keys();
   }
 
-  private <K> Batch<K> runBatch(
+  private <K> Batch.Result<K> runBatch(
       String sql,
       Function<ApiHandle, Batch.Input> input,
       Function<Dialect, @Nullable GeneratedKeys<K>> keys) {
@@ -178,15 +177,8 @@ abstract class AbstractQueryable implements Queryable {
         Purpose.CALL,
         sql,
         (connection, deadline) ->
-            connection.locked(
-                deadline,
-                runner ->
-                    Batch.run(
-                        connection,
-                        runner,
-                        deadline,
-                        input.apply(connection),
-                        keys.apply(connection.dialect()))));
+            Batch.run(
+                connection, deadline, input.apply(connection), keys.apply(connection.dialect())));
   }
 
   @Override
@@ -213,42 +205,14 @@ abstract class AbstractQueryable implements Queryable {
                 .onEnd(onEnd));
   }
 
-  private <T> T first(String sql, @Nullable Object @Nullable [] args, Queries.Reader<T> reader) {
+  /** Runs a query whose reader looks at no more than so many rows. */
+  private <T> T first(
+      String sql, @Nullable Object @Nullable [] args, int rows, Queries.Reader<T> reader) {
     return call(
         Purpose.CALL,
         sql,
         (connection, deadline) ->
-            Queries.first(Call.ofQuery(connection, deadline, sql, args), 1, reader));
-  }
-
-  private <T> T one(
-      String sql, @Nullable Object @Nullable [] args, Function<Cursor, RowMapper<T>> mappers) {
-    Queries.Reader<T> only =
-        cursor -> {
-          T value = mappers.apply(onRow(cursor)).map(cursor);
-          if (cursor.advance()) {
-            throw new TooManyRowsException(
-                cursor.prefix()
-                    + "the query returned more than one row. Use queryList where that can happen.");
-          }
-          return value;
-        };
-    return call(
-        Purpose.CALL,
-        sql,
-        (connection, deadline) ->
-            Queries.first(Call.ofQuery(connection, deadline, sql, args), 2, only));
-  }
-
-  @Override
-  public final <T> T queryOne(String sql, Class<T> type, @Nullable Object @Nullable ... args) {
-    return one(sql, args, cursor -> Mappers.of(type, cursor));
-  }
-
-  @Override
-  public final <T> T queryOne(
-      String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args) {
-    return one(sql, args, cursor -> mapper);
+            Queries.first(Call.ofQuery(connection, deadline, sql, args), rows, reader));
   }
 
   private <T> List<T> all(
@@ -261,63 +225,37 @@ abstract class AbstractQueryable implements Queryable {
   }
 
   @Override
+  public final <T> T queryOne(String sql, Class<T> type, @Nullable Object @Nullable ... args) {
+    return first(sql, args, 2, Readers.only(cursor -> Mappers.of(type, cursor)));
+  }
+
+  @Override
+  public final <T> T queryOne(
+      String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args) {
+    return first(sql, args, 2, Readers.only(cursor -> mapper));
+  }
+
+  @Override
   public final <T> T queryRow(String sql, Class<T> type, @Nullable Object @Nullable ... args) {
-    return first(sql, args, cursor -> Mappers.of(type, onRow(cursor)).map(cursor));
+    return first(sql, args, 1, Readers.first(cursor -> Mappers.of(type, cursor)));
   }
 
   @Override
   public final <T> T queryRow(
       String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args) {
-    return first(sql, args, cursor -> mapper.map(onRow(cursor)));
-  }
-
-  private static Cursor onRow(Cursor cursor) throws SQLException {
-    if (!cursor.advance()) {
-      throw new NoRowsException(
-          cursor.prefix() + "the query returned no row. Use queryOptional where that can happen.");
-    }
-    return cursor;
+    return first(sql, args, 1, Readers.first(cursor -> mapper));
   }
 
   @Override
   public final <T> Optional<T> queryOptional(
       String sql, Class<T> type, @Nullable Object @Nullable ... args) {
-    return first(
-        sql,
-        args,
-        cursor -> {
-          if (!cursor.advance()) {
-            return Optional.empty();
-          }
-          T value = Mappers.of(type, cursor).map(cursor);
-          if (value == null) {
-            throw cursor.mismatch(
-                1,
-                "is NULL, which queryOptional cannot tell from no row. Use queryList, a record, or coalesce.",
-                null);
-          }
-          return Optional.of(value);
-        });
+    return first(sql, args, 1, Readers.optional(type));
   }
 
   @Override
   public final <T> Optional<T> queryOptional(
       String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args) {
-    return first(
-        sql,
-        args,
-        cursor -> {
-          if (!cursor.advance()) {
-            return Optional.empty();
-          }
-          T value = mapper.map(cursor);
-          if (value == null) {
-            throw new DatabaseException(
-                cursor.prefix()
-                    + "the mapper returned null, which queryOptional cannot tell from no row.");
-          }
-          return Optional.of(value);
-        });
+    return first(sql, args, 1, Readers.optional(mapper));
   }
 
   @Override
@@ -330,6 +268,19 @@ abstract class AbstractQueryable implements Queryable {
   public final <T> List<T> queryList(
       String sql, RowMapper<T> mapper, @Nullable Object @Nullable ... args) {
     return all(sql, args, cursor -> mapper);
+  }
+
+  @Override
+  public final Pipeline pipeline() {
+    return new PipelineBuilder(this);
+  }
+
+  @Override
+  public final long bulkInsert(String table, Iterable<? extends Record> rows) {
+    return call(
+        Purpose.CALL,
+        null,
+        (connection, deadline) -> BulkInsert.run(connection, deadline, table, rows.iterator()));
   }
 
   /**

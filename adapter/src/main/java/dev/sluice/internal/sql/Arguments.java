@@ -10,7 +10,11 @@ import dev.sluice.internal.sqltext.SqlRewrite;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.values.Lists;
 import dev.sluice.internal.values.Normalizer;
+import dev.sluice.internal.values.Snapshots;
 import dev.sluice.internal.values.ValueMapping;
+import java.io.Closeable;
+import java.sql.Blob;
+import java.sql.Clob;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -75,6 +79,15 @@ record Arguments(String sql, @Nullable Object[] values) {
   /** Returns the values as the database takes them, and refuses one that it has no type for. */
   @Nullable Object[] normalized(ValueMapping mapping, Converters converters, PoolName pool) {
     return new Normalizer(mapping, converters).all(values, pool);
+  }
+
+  /** Returns about how many bytes they take on the network at most. Nobody knows a stream's. */
+  long mostBytes() {
+    boolean hasStream = false;
+    for (Object value : values) {
+      hasStream |= value instanceof Closeable || value instanceof Blob || value instanceof Clob;
+    }
+    return hasStream ? Integer.MAX_VALUE : 3 * (sql.length() + Snapshots.sizeOf(values));
   }
 
   private static boolean converts(Converters converters, @Nullable Object value) {

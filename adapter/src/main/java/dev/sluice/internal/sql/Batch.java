@@ -1,16 +1,11 @@
 package dev.sluice.internal.sql;
 
 import dev.sluice.DatabaseException;
-import dev.sluice.TxOptions;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.MemoryLimits;
 import dev.sluice.internal.base.PoolName;
-import dev.sluice.internal.borrow.StatementRunner;
-import dev.sluice.internal.connection.Transaction;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.sqltext.Placeholders;
-import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.values.Snapshots;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
@@ -20,15 +15,14 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one statement for many rows of arguments, so that all are stored or none. */
 final class Batch<K> {
   /** Rows sent at once, which with their bytes bounds the driver's memory. */
-  private static final int CHUNK = 1000;
-
-  private static final String SAVEPOINT = "sluice_batch";
+  static final int CHUNK = 1000;
 
   private final Call call;
 
@@ -36,73 +30,45 @@ final class Batch<K> {
   private final @Nullable GeneratedKeys<K> generated;
 
   private final List<K> keys = new ArrayList<>();
-  private final LongStream.Builder counts = LongStream.builder();
+  private final LongConsumer counts;
   private long sent;
 
-  /** Names the rows that the last failure is about. */
-  private String where = "";
+  /** The place in its chunk of the row that has failed, or -1 if that is not known. */
+  private int failedRow = -1;
 
   /** A batch's SQL as the driver gets it, and its rows of arguments in the order of the marks. */
   record Input(String sql, Iterator<@Nullable Object[]> rows) {}
 
-  private Batch(Call call, @Nullable GeneratedKeys<K> generated) {
+  /** What a batch gives: each row's count, or else its key. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Result<K>(long[] counts, List<K> keys) {}
+
+  /** Creates one that tells {@code counts} how many rows each run of the statement affects. */
+  Batch(Call call, @Nullable GeneratedKeys<K> generated, LongConsumer counts) {
     this.call = call;
     this.generated = generated;
+    this.counts = counts;
   }
 
-  long[] counts() {
-    return counts.build().toArray();
-  }
-
-  List<K> keys() {
-    return keys;
-  }
-
-  /** Runs in the current transaction, or else in one of its own. The caller holds the lock. */
-  static <K> Batch<K> run(
-      ApiHandle connection,
-      StatementRunner runner,
-      Deadline deadline,
-      Input input,
-      @Nullable GeneratedKeys<K> generated)
+  /** Runs in the current transaction, or else in one of its own. */
+  static <K> Result<K> run(
+      ApiHandle connection, Deadline deadline, Input input, @Nullable GeneratedKeys<K> generated)
       throws SQLException {
-    Transaction transaction = runner.transaction();
-    runner.checkContext(SqlTraits.WRITE, deadline);
-    boolean isOutside = transaction.isAutoCommit();
-    boolean isRaw = isOutside && isInRawTransaction(connection.borrow().name(), runner, deadline);
-    JdbcAction undo =
-        isRaw
-            ? runner.call(
-                deadline, null, () -> runner.dialect().transactions().setRawSavepoint(SAVEPOINT))
-            : null;
-    if (isOutside && !isRaw) {
-      connection.begin(TxOptions.DEFAULT, deadline);
-    }
-    Call call =
-        generated == null
-            ? Call.of(connection, deadline, input.sql, null)
-            : generated.prepare(connection, deadline, input.sql, null);
-    Batch<K> batch = new Batch<>(call, generated);
-    try {
-      while (input.rows.hasNext()) {
-        batch.sendChunk(input.rows);
-      }
-    } catch (SQLException | RuntimeException e) {
-      // The database might commit the rows that got through.
-      if (undo != null) {
-        runner.tidyOrDrop(connection.callOptions(), undo);
-      }
-      connection.setRollbackOnly(
-          e instanceof SQLException failure ? failure : new SQLException(e.toString(), e));
-      if (e instanceof SQLException failure) {
-        throw batch.call.failure(failure, batch.where);
-      }
-      throw e;
-    }
-    if (isOutside && !isRaw) {
-      connection.commitAndEnd(deadline);
-    }
-    return batch;
+    return AllOrNothing.run(
+        connection,
+        deadline,
+        () -> {
+          Call call =
+              generated == null
+                  ? Call.of(connection, deadline, input.sql, null)
+                  : generated.prepare(connection, deadline, input.sql, null);
+          LongStream.Builder counts = LongStream.builder();
+          Batch<K> batch = new Batch<>(call, generated, counts);
+          while (input.rows.hasNext()) {
+            batch.send(batch.gather(input.rows, CHUNK), batch::sendAsBatch);
+          }
+          return new Result<>(counts.build().toArray(), batch.keys);
+        });
   }
 
   /** Returns the input for rows that are records or maps. */
@@ -133,29 +99,13 @@ final class Batch<K> {
     return new Input(text.withoutNames(), values);
   }
 
-  /** A wrong guess would either store half of the batch, or commit the caller's transaction. */
-  private static boolean isInRawTransaction(
-      PoolName pool, StatementRunner runner, Deadline deadline) throws SQLException {
-    if (!runner.transaction().mayBeRaw()) {
-      return false;
-    }
-    runner.drainRows(deadline);
-    return runner
-        .call(deadline, null, runner.dialect().transactions()::isInRawTransaction)
-        .orElseThrow(
-            () ->
-                pool.failure(
-                    "after SQL such as BEGIN or SET AUTOCOMMIT, this driver does not show whether a transaction is open, so a batch could be half stored. Nothing was sent. Use begin() or inTransaction() instead of that SQL.",
-                    "25000"));
-  }
-
-  private void sendChunk(Iterator<@Nullable Object[]> rows) throws SQLException {
-    // Gathered first, since the caller's iterator may itself use the connection.
+  /** Takes the next chunk. That comes first, since the caller's iterator may use the connection. */
+  List<@Nullable Object[]> gather(Iterator<@Nullable Object[]> rows, int most) {
     List<@Nullable Object[]> chunk = new ArrayList<>();
     Snapshots snapshots = new Snapshots();
     long bytes = 0;
     // A value that cannot be copied is sent before the iterator can touch it.
-    while (chunk.size() < CHUNK
+    while (chunk.size() < most
         && bytes < MemoryLimits.TRANSFER
         && snapshots.areComplete()
         && rows.hasNext()) {
@@ -163,16 +113,40 @@ final class Batch<K> {
       chunk.add(snapshots.of(row));
       bytes += Snapshots.sizeOf(row);
     }
+    return chunk;
+  }
+
+  /** A way to store a chunk. */
+  interface Sender {
+    void send(List<@Nullable Object[]> chunk) throws SQLException;
+  }
+
+  /** Stores the next chunk, or throws a failure that names its row. */
+  void send(List<@Nullable Object[]> chunk, Sender sender) {
+    try {
+      sender.send(chunk);
+      sent += chunk.size();
+    } catch (SQLException e) {
+      throw call.failure(e, where(chunk.size()));
+    }
+  }
+
+  void failedAt(int row) {
+    failedRow = row;
+  }
+
+  void sendAsBatch(List<@Nullable Object[]> chunk) throws SQLException {
     boolean canBatch = chunk.stream().allMatch(call.connection().dialect().values()::canBatch);
     if (generated == null) {
-      for (int count : call.runUnbound(driver -> send(driver, chunk, canBatch))) {
-        counts.add(count);
+      for (int count : call.runUnbound(driver -> execute(driver, chunk, canBatch))) {
+        counts.accept(count);
       }
     } else if (canBatch && generated.comeFromBatches()) {
       @SuppressWarnings("ArrayRecordComponent") // It is never compared.
       record Sent(int[] counts, ResultSet keys) {}
       Sent result =
-          call.runUnbound(driver -> new Sent(send(driver, chunk, true), driver.getGeneratedKeys()));
+          call.runUnbound(
+              driver -> new Sent(execute(driver, chunk, true), driver.getGeneratedKeys()));
       keys.addAll(generated.ofBatch(call, result.keys, result.counts));
     } else {
       // Other drivers give only a batch's last key, or count on from its first.
@@ -180,12 +154,11 @@ final class Batch<K> {
         try {
           keys.add(generated.insert(call.with(chunk.get(row)), true));
         } catch (SQLException e) {
-          failedAt(row, chunk.size());
+          failedRow = row;
           throw e;
         }
       }
     }
-    sent += chunk.size();
   }
 
   private @Nullable Object[] converted(@Nullable Object @Nullable [] row) {
@@ -206,19 +179,18 @@ final class Batch<K> {
         connection.dialect().values(), connection.callOptions().converters(), call.pool());
   }
 
-  /** Notes a failure of the chunk's row at {@code index}, or of any of its rows if that is -1. */
-  private void failedAt(int index, int size) {
-    where =
-        index < 0 && size > 1
-            ? String.format(Locale.ROOT, "in rows %,d to %,d of the batch: ", sent + 1, sent + size)
-            : String.format(
-                Locale.ROOT,
-                "in row %,d of the batch (index %d): ",
-                sent + Math.max(0, index) + 1,
-                sent + Math.max(0, index));
+  private String where(int size) {
+    int index = failedRow;
+    return index < 0 && size > 1
+        ? String.format(Locale.ROOT, "in rows %,d to %,d of the batch: ", sent + 1, sent + size)
+        : String.format(
+            Locale.ROOT,
+            "in row %,d of the batch (index %d): ",
+            sent + Math.max(0, index) + 1,
+            sent + Math.max(0, index));
   }
 
-  private int[] send(PreparedStatement driver, List<@Nullable Object[]> chunk, boolean canBatch)
+  private int[] execute(PreparedStatement driver, List<@Nullable Object[]> chunk, boolean canBatch)
       throws SQLException {
     Dialect dialect = call.connection().dialect();
     int[] oneByOne = canBatch ? null : new int[chunk.size()];
@@ -238,7 +210,7 @@ final class Batch<K> {
       return oneByOne == null ? driver.executeBatch() : oneByOne;
     } catch (SQLException e) {
       int inBatch = e instanceof BatchUpdateException batch ? dialect.failedRow(batch, row) : -1;
-      failedAt(row < chunk.size() ? row : inBatch, chunk.size());
+      failedRow = row < chunk.size() ? row : inBatch;
       throw e;
     }
   }

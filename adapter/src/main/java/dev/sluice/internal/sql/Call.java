@@ -169,6 +169,11 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
     return TypedFailures.of(e, sql, where, borrow.dialect(), pool());
   }
 
+  /** Returns whether the database has run it without a failure. */
+  boolean hasRun() {
+    return executed;
+  }
+
   /** Returns whether its run, which is in progress, may store work. */
   boolean commits() {
     return runner.transaction().commits(ran);

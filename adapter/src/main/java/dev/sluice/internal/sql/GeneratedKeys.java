@@ -74,7 +74,7 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
           call,
           call.run(PreparedStatement::executeQuery),
           Deadline.NONE,
-          cursor -> only(onKey(cursor).get(column, type), cursor, isInBatch));
+          cursor -> only(returned(cursor), cursor, isInBatch));
     }
     boolean mayBeNull = source == KeySource.AUTO_INCREMENT_OR_NULL;
     int[] count = {0};
@@ -108,6 +108,11 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
           }
           return only(key, cursor, isInBatch);
         });
+  }
+
+  /** Returns the key from the rows of a RETURNING clause. */
+  K returned(Cursor cursor) throws SQLException {
+    return onKey(cursor).get(column, type);
   }
 
   private K only(K key, Cursor cursor, boolean isInBatch) throws SQLException {

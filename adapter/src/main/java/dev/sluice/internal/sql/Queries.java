@@ -16,7 +16,6 @@ import dev.sluice.internal.sqltext.Trait;
 import dev.sluice.internal.values.RowReader;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -39,7 +38,7 @@ final class Queries {
   private static final int SMALL = 100;
 
   private static final String STORED = " The write itself is stored: do not repeat it.";
-  private static final String STREAM_IT = "Stream it with query(), or select fewer rows.";
+  static final String STREAM_IT = "Stream it with query(), or select fewer rows.";
 
   interface Reader<T> {
     T read(Cursor cursor) throws SQLException;
@@ -87,11 +86,7 @@ final class Queries {
     StatementHints hints = call.hints();
     boolean isCapped =
         sql.onlyReads() && sql.has(Trait.MANY_ROWS) && !call.results().streamsLists(sql);
-    int mostRows =
-        (int)
-            Math.min(
-                Integer.MAX_VALUE - 1,
-                MemoryLimits.RESULT * 3 / 2 / (PER_ROW + PER_VALUE * (long) sql.width()));
+    int mostRows = isCapped ? mostRows(sql) : Integer.MAX_VALUE;
     long start = isCapped ? System.nanoTime() : 0;
     return whole(
         call,
@@ -99,18 +94,19 @@ final class Queries {
         isCapped && !hints.isSlowAndSmall ? mostRows + 1 : 0,
         cursor -> {
           boolean wasSlow = isCapped && System.nanoTime() - start > SLOW;
-          RowMapper<T> mapper = mappers.apply(cursor);
-          List<T> values = new ArrayList<>();
-          while (cursor.advance()) {
-            if (cursor.bytesRead() > MemoryLimits.RESULT
-                || (isCapped && values.size() == mostRows)) {
-              throw refuse(call, sql, cursor);
-            }
-            values.add(mapper.map(cursor));
+          List<T> values = Readers.all(cursor, mappers, mostRows);
+          if (values == null) {
+            throw refuse(call, sql, cursor);
           }
           hints.isSlowAndSmall = wasSlow && values.size() < FEW_ROWS;
           return values;
         });
+  }
+
+  /** Returns how many of a query's rows the driver may hold at once. */
+  static int mostRows(SqlTraits sql) {
+    long perRow = PER_ROW + PER_VALUE * (long) sql.width();
+    return (int) Math.min(Integer.MAX_VALUE - 1, MemoryLimits.RESULT * 3 / 2 / perRow);
   }
 
   private static SQLException refuse(Call call, SqlTraits sql, Cursor cursor) {

@@ -36,6 +36,13 @@ public final class InsertText {
       }
     }
     // On a line of its own, since a comment may end the last.
-    return sql + "\nreturning `" + column.replace("`", "``") + "`";
+    return sql
+        + "\nreturning "
+        + (syntax.has(Syntax.Rule.FOLDS_DOWN) ? syntax.quote(column) : backQuoted(column));
+  }
+
+  /** SQLite would take an unknown name in double quotes for a string. */
+  private static String backQuoted(String name) {
+    return "`" + name.replace("`", "``") + "`";
   }
 }

@@ -82,7 +82,8 @@ public final class SqlScan {
         all.add(new SqlScan(words, syntax).statement(verb));
       }
     }
-    return all.isEmpty() ? SqlTraits.READ : SqlTraits.ofAll(all);
+    SqlTraits traits = all.isEmpty() ? SqlTraits.READ : SqlTraits.ofAll(all);
+    return all.isEmpty() || words.isCutOff() ? traits.with(Trait.INCOMPLETE) : traits;
   }
 
   private SqlTraits statement(String first) {

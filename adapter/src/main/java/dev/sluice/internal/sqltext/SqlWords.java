@@ -19,6 +19,7 @@ final class SqlWords {
   private int start;
   private int at;
   private String word = "";
+  private boolean isCutOff;
 
   SqlWords(String sql, Syntax syntax) {
     this.sql = sql;
@@ -56,6 +57,11 @@ final class SqlWords {
     }
     word = "";
     return word;
+  }
+
+  /** Returns whether the text has ended inside a literal, a quoted name or a comment. */
+  boolean isCutOff() {
+    return isCutOff;
   }
 
   /** Returns what {@link #next} is going to. */
@@ -154,7 +160,8 @@ final class SqlWords {
     }
     boolean nests = syntax.has(Rule.NESTED_COMMENTS);
     at += 2;
-    for (int depth = 1; depth > 0 && at < sql.length(); at++) {
+    int depth = 1;
+    for (; depth > 0 && at < sql.length(); at++) {
       if (sql.startsWith("*/", at)) {
         depth--;
         at++;
@@ -163,6 +170,7 @@ final class SqlWords {
         at++;
       }
     }
+    isCutOff |= depth > 0;
   }
 
   private String token(char c) {
@@ -200,6 +208,7 @@ final class SqlWords {
       int pair = "[{(<".indexOf(open);
       int close = sql.indexOf((pair < 0 ? open : "]})>".charAt(pair)) + "'", at + 2);
       at = close < 0 ? sql.length() : close + 2;
+      isCutOff |= close < 0;
       return true;
     }
     return false;
@@ -219,6 +228,7 @@ final class SqlWords {
         break;
       }
     }
+    isCutOff |= at >= sql.length();
     at = Math.min(at + 1, sql.length());
   }
 
@@ -233,6 +243,7 @@ final class SqlWords {
     String tag = sql.substring(at, end + 1);
     int close = sql.indexOf(tag, end + 1);
     at = close < 0 ? sql.length() : close + tag.length();
+    isCutOff |= close < 0;
     return true;
   }
 }

@@ -33,6 +33,11 @@ public final class Statements {
         : MAY_GIVE_ROWS.contains(Redaction.verbOf(statement, syntax));
   }
 
+  /** Returns one statement without the semicolon that may end it. */
+  public static String withoutSemicolon(String statement, Syntax syntax) {
+    return statement.indexOf(';') < 0 ? statement : split(statement, syntax).get(0).sql;
+  }
+
   /** Returns the names of the user variables that MySQL text mentions. */
   public static Set<String> userVariables(String sql) {
     Set<String> names = new LinkedHashSet<>();

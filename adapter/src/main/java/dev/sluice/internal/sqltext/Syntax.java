@@ -78,6 +78,23 @@ public record Syntax(Set<Rule> rules, Pattern commits, EmptyList emptyList) {
     return new Syntax(set, commits, emptyList);
   }
 
+  /** Returns a name in the quotes that keep it as it is. */
+  public String quote(String name) {
+    return nameQuote() + name.replace(nameQuote(), nameQuote() + nameQuote()) + nameQuote();
+  }
+
+  private String nameQuote() {
+    return has(Rule.MYSQL_COMMENTS) ? "`" : "\"";
+  }
+
+  /** Returns whether {@code text} is a name, with up to two more before it, and nothing else. */
+  public boolean isQualifiedName(String text) {
+    String part =
+        "(?:[\\p{L}_][\\p{L}\\p{M}\\p{N}_$]*+|(?:%1$s[^%1$s]++%1$s)++%2$s)"
+            .formatted(nameQuote(), has(Rule.BRACKET_NAMES) ? "|\\[[^]]++]|#\\w++" : "");
+    return text.length() < 1000 && text.matches(part + "(?:\\." + part + "){0,2}");
+  }
+
   /** Returns whether any statement but COMMIT commits, and so a procedure can. */
   public boolean commitsImplicitly() {
     return commits != NEVER;

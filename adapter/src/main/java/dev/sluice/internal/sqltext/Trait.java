@@ -6,7 +6,9 @@ public enum Trait {
   WILDCARD,
   /** It is more than one statement. */
   SEVERAL,
-  /** Its statements are a JDBC batch, and so go to the driver one by one. */
+  /** It has no statement, or ends inside a literal, a quoted name or a comment. */
+  INCOMPLETE,
+  /** Its statements are a batch or a pipeline, and so each is known to be complete. */
   BATCH,
   /** Its rows may be many. */
   MANY_ROWS,

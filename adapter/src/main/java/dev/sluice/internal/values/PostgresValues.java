@@ -329,15 +329,15 @@ public final class PostgresValues extends ValueMapping {
       return rows.getString(column);
     }
     ByteBuffer header = ByteBuffer.wrap(raw);
-    StringBuilder callOptions = new StringBuilder();
+    StringBuilder bounds = new StringBuilder();
     boolean beginsAtOne = true;
     for (int dimension = 0; dimension < header.getInt(0); dimension++) {
       int length = header.getInt(12 + 8 * dimension);
       int first = header.getInt(16 + 8 * dimension);
-      callOptions.append('[').append(first).append(':').append(first + length - 1).append(']');
+      bounds.append('[').append(first).append(':').append(first + length - 1).append(']');
       beginsAtOne &= first == 1;
     }
-    return (beginsAtOne ? "" : callOptions + "=") + textOf(rows.getArray(column).getArray());
+    return (beginsAtOne ? "" : bounds + "=") + textOf(rows.getArray(column).getArray());
   }
 
   /** Returns a Duration or a Period, where one of them holds the interval. */

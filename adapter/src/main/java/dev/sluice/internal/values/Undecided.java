@@ -78,7 +78,7 @@ final class Undecided {
     }
   }
 
-  private static boolean holdsUndecided(@Nullable Object value) {
+  static boolean holdsUndecided(@Nullable Object value) {
     return value instanceof Object[] elements
         ? Stream.of(elements).anyMatch(Undecided::holdsUndecided)
         : is(value);

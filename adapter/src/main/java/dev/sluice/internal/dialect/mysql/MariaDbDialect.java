@@ -3,6 +3,7 @@ package dev.sluice.internal.dialect.mysql;
 import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.dialect.LoginRecipe;
+import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
@@ -79,6 +80,23 @@ public final class MariaDbDialect extends MySqlFamily {
     wire = MariaDbWire.of(driver);
     options = driver == null ? null : driver.then("getContext").then("getConf");
     preparesOnServer = options == null || (Boolean) options.call("useServerPrepStmts");
+  }
+
+  /** The server cannot prepare a compound statement with parameters. */
+  @Override
+  @Nullable Pipelining newPipelining(String sqlMode) throws SQLException {
+    if (preparesOnServer) {
+      return null;
+    } else if (isMariaDbServer && wire != null && wire.pipelines() && !sqlMode.contains("ORACLE")) {
+      return new CompoundPipelining(this, wire);
+    }
+    return null;
+  }
+
+  /** On its own server, the driver sends a batch of inserts by the bulk protocol. */
+  @Override
+  public boolean insertsRowsTogether() {
+    return !isMariaDbServer && super.insertsRowsTogether();
   }
 
   @Override

@@ -67,8 +67,7 @@ final class MariaDbRidingReset implements RidingReset, MariaDbWire.Interceptor {
   public List<?> execute(Object[] arguments) throws SQLException {
     readDue();
     wire.send(arguments[0]);
-    sendBehind(armed);
-    armed = List.of();
+    sendArmed();
     boolean isStreaming = false;
     try {
       List<?> results = wire.readResults(arguments);
@@ -79,6 +78,12 @@ final class MariaDbRidingReset implements RidingReset, MariaDbWire.Interceptor {
         readDue();
       }
     }
+  }
+
+  /** Sends the reset behind the command that has just gone. */
+  void sendArmed() throws SQLException {
+    sendBehind(armed);
+    armed = List.of();
   }
 
   private void sendBehind(List<Object> behind) throws SQLException {

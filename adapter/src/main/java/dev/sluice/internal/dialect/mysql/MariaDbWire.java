@@ -6,6 +6,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,7 @@ final class MariaDbWire {
     List<?> execute(Object[] arguments) throws SQLException;
 
     /** Hears that the driver is about to send some other command. */
-    void beforeOtherCommand();
+    default void beforeOtherCommand() {}
   }
 
   final Object resetCommand;
@@ -35,7 +37,9 @@ final class MariaDbWire {
   private final Constructor<?> query;
   private final Method send;
   private final Method readResults;
+  private final Method readResult;
   private final Method readAnswer;
+  private final Object noResult;
   private final Method status;
   private final Method warningCount;
   private final Method forgetPrepared;
@@ -57,16 +61,15 @@ final class MariaDbWire {
     query = loader.loadClass(messages + "client.QueryPacket").getConstructor(String.class);
     send = own.method("sendQuery", message);
     readAnswer = own.method("readResponse", message);
-    readResults =
-        own.method(
-            "readResponse",
-            loader.loadClass("org.mariadb.jdbc.Statement"),
-            message,
-            int.class,
-            long.class,
-            int.class,
-            int.class,
-            boolean.class);
+    Class<?> statement = loader.loadClass("org.mariadb.jdbc.Statement");
+    Class<?>[] reading = {
+      statement, message, int.class, long.class, int.class, int.class, boolean.class
+    };
+    readResults = own.method("readResponse", reading);
+    readResult = own.method("readPacket", reading);
+    noResult =
+        Proxy.newProxyInstance(
+            loader, new Class<?>[] {readResult.getReturnType()}, (proxy, method, any) -> null);
     stream = Objects.requireNonNull(own.privateField("streamStmt"));
     pipelines = Boolean.FALSE.equals(own.peek("disablePipeline"));
     context = own.then("getContext");
@@ -113,6 +116,25 @@ final class MariaDbWire {
     return (List<?>)
         DriverReflection.invoke(
             readResults, client, of[1], of[0], of[2], of[3], of[4], of[5], of[6]);
+  }
+
+  /** Returns what the client's {@code execute} gives for a statement that has no result. */
+  List<?> noResults() {
+    return new ArrayList<>(List.of(noResult));
+  }
+
+  /** Reads the next result of a statement's command, and keeps no more than so many of its rows. */
+  Object readResult(Object[] of, long mostRows) throws SQLException {
+    return DriverReflection.invoke(
+        readResult, client, of[1], of[0], 0, mostRows, of[4], of[5], false);
+  }
+
+  /** Reads the rest of any stream, whose rows would else be taken for the next answer. */
+  void finishStream() throws SQLException {
+    if (mayBeStreaming()
+        && DriverReflection.of(client).peek("streamStmt") instanceof Statement open) {
+      DriverReflection.of(open).call("fetchRemaining");
+    }
   }
 
   /** Returns whether the last result may have rows that are still to be read. */

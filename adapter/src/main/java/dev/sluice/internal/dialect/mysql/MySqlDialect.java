@@ -3,6 +3,7 @@ package dev.sluice.internal.dialect.mysql;
 import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.dialect.LoginRecipe;
+import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
@@ -86,6 +87,12 @@ public final class MySqlDialect extends MySqlFamily {
 
   private DriverReflection session() throws SQLException {
     return DriverReflection.of(Objects.requireNonNull(driver).call("getSession"));
+  }
+
+  @Override
+  @Nullable Pipelining newPipelining(String sqlMode) {
+    boolean isAllowed = String.valueOf(options.get("allowMultiQueries")).matches("(?i)true|yes");
+    return isAllowed ? new MultiQueryPipelining(this) : null;
   }
 
   @Override

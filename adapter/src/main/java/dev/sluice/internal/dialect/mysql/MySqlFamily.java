@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect.mysql;
 
 import dev.sluice.internal.base.JdbcCall;
+import dev.sluice.internal.dialect.BulkTable;
 import dev.sluice.internal.dialect.Catalog;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.ConstraintNames;
@@ -9,6 +10,7 @@ import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.dialect.HostList;
 import dev.sluice.internal.dialect.InformationSchema;
+import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
@@ -99,6 +101,8 @@ public abstract class MySqlFamily extends Dialect {
   final String version;
   private final MySqlTransactions transactions;
   private final MySqlReset reset;
+  private @Nullable Pipelining pipelining;
+  private boolean isStrict;
 
   MySqlFamily(Connection connection, ZoneCache zones) throws SQLException {
     super(
@@ -223,9 +227,30 @@ public abstract class MySqlFamily extends Dialect {
     List<String> row = rows("select @@sql_mode, connection_id()").get(0);
     follow(Rule.BACKSLASH_ESCAPES, !row.get(0).contains("NO_BACKSLASH_ESCAPES"));
     knownAs(row.get(1));
+    pipelining = newPipelining(row.get(0));
+    isStrict = row.get(0).contains("STRICT_");
+  }
+
+  @Override
+  public @Nullable Pipelining pipelining() {
+    return pipelining;
+  }
+
+  /** In a lax mode, an insert of several rows would store a default in place of a refused NULL. */
+  @Override
+  public boolean insertsRowsTogether() {
+    return isStrict;
+  }
+
+  /** Unlike a query, this needs no privilege to select. */
+  @Override
+  public BulkTable describeTable(String name) throws SQLException {
+    return new BulkTable(strings("show columns from " + name));
   }
 
   // What differs between the two drivers
+
+  abstract @Nullable Pipelining newPipelining(String sqlMode) throws SQLException;
 
   /** Returns whether JDBC's read-only flag makes the session refuse writes. */
   abstract boolean enforcesReadOnlyFlag();

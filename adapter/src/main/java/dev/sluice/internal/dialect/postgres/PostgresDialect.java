@@ -3,12 +3,14 @@ package dev.sluice.internal.dialect.postgres;
 import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
+import dev.sluice.internal.dialect.BulkTable;
 import dev.sluice.internal.dialect.Catalog;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.HostList;
 import dev.sluice.internal.dialect.LoginRecipe;
+import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
@@ -90,6 +92,7 @@ public final class PostgresDialect extends Dialect {
   private final PostgresReset reset;
   private final PostgresValues values;
   private final PostgresResults results;
+  private final @Nullable Pipelining pipelining;
 
   /** The driver's query executor, and its getter for the notifications that have already come. */
   private final @Nullable DriverReflection executor;
@@ -119,6 +122,17 @@ public final class PostgresDialect extends Dialect {
     reset = new PostgresReset(this, driver, transactions);
     values = new PostgresValues(this::strings, connection);
     results = new PostgresResults(this, driver);
+    pipelining = wire == null ? null : new PostgresPipelining(this, wire);
+  }
+
+  @Override
+  public @Nullable Pipelining pipelining() {
+    return pipelining;
+  }
+
+  @Override
+  public BulkTable describeTable(String name) throws SQLException {
+    return driver == null ? super.describeTable(name) : PostgresCopy.of(this, driver, name);
   }
 
   @Override

@@ -76,7 +76,9 @@ final class PostgresWire {
   private final Method parse;
   private final Method subqueries;
   private final Method newParameters;
+  private final Method copyParameters;
   private final Method closePlan;
+  private final Field rowSize;
   private final Constructor<?> compositeQuery;
   private final Constructor<?> compositeParameters;
 
@@ -101,7 +103,13 @@ final class PostgresWire {
     parse = executors.getMethod("createSimpleQuery", String.class);
     subqueries = query.getMethod("getSubqueries");
     newParameters = query.getMethod("createParameterList");
+    copyParameters = parameters.getMethod("copy");
     closePlan = query.getMethod("close");
+    rowSize =
+        loader
+            .loadClass("org.postgresql.core.v3.SimpleQuery")
+            .getDeclaredField("cachedMaxResultRowSize");
+    rowSize.setAccessible(true);
     compositeQuery = composite(loader, "CompositeQuery", "SimpleQuery");
     compositeParameters = composite(loader, "CompositeParameterList", "SimpleParameterList");
     standIn = Proxy.newProxyInstance(loader, new Class<?>[] {executors}, this::onExecutor);
@@ -171,7 +179,21 @@ final class PostgresWire {
     } finally {
       intercept(null);
     }
-    return captured.get(0);
+    Request request = captured.get(0);
+    // The statement may be bound again before this is sent.
+    Object arguments = DriverReflection.invoke(copyParameters, request.part.parameters);
+    return new Request(
+        new Part(request.part.query, arguments), request.handler, request.maxRows, request.flags);
+  }
+
+  /** Gives a statement that was captured the results of its part. */
+  void replay(PreparedStatement statement, Replies replies, int part) throws SQLException {
+    intercept(request -> replies.deliver(part, request));
+    try {
+      statement.execute();
+    } finally {
+      intercept(null);
+    }
   }
 
   /** A cancel comes through here from another thread, and the driver's own queries too. */
@@ -206,6 +228,8 @@ final class PostgresWire {
     Replies answers = new Replies((flags & ROWS_AND_STATUS) != 0);
     replies = answers;
     try {
+      // Ahead of a query whose rows may be wide, the driver would wait for the answers so far.
+      setRowSize(queries, 0);
       DriverReflection.invoke(
           execute,
           executor,
@@ -221,6 +245,17 @@ final class PostgresWire {
     } finally {
       // So that an idle connection holds no rows.
       replies = new Replies(false);
+      setRowSize(queries, null);
+    }
+  }
+
+  private void setRowSize(Object[] queries, @Nullable Integer bytes) {
+    try {
+      for (Object query : queries) {
+        rowSize.set(query, bytes);
+      }
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(e.getMessage(), e);
     }
   }
 

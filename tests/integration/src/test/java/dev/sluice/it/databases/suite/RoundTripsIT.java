@@ -5,8 +5,11 @@ import static dev.sluice.it.databases.suite.Product.MYSQL;
 import static dev.sluice.it.databases.suite.Product.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.Isolation;
+import dev.sluice.Pipeline;
+import dev.sluice.Queryable;
 import dev.sluice.StandaloneDatabase;
 import dev.sluice.TxOptions;
 import dev.sluice.it.databases.rig.Face;
@@ -16,6 +19,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The round trips of each kind of work on a warm pool, with default settings. */
@@ -42,6 +46,10 @@ class RoundTripsIT {
       Tx: a read and a write         | 3, 3 | 3, 3  | 3, 5
       Tx: a read, read-only          | 2, 2 | 2, 2  | 2, 2
       withSessionValues: a read      | 1, 1 | 2, 2  | 2, 4
+      a pipeline of five             | 1, 1 | 1, 1  | 6, 8
+      the same, allowMultiQueries    | 1, 1 | 1, 1  | 1, 3
+      the same, on a Conn            | 1, 2 | 1, 2  | 6, 8
+      the same, in a Tx              | 2, 2 | 2, 2  | 6, 8
       """;
 
   @On({POSTGRES, MARIADB, MYSQL})
@@ -56,7 +64,9 @@ class RoundTripsIT {
     for (String line : EXPECTED.lines().toList()) {
       String[] cells = line.split(" *\\| ", -1);
       expected.put(cells[0], cells[lab.is(POSTGRES) ? 1 : lab.is(MARIADB) ? 2 : 3]);
-      try (StandaloneDatabase db = lab.open()) {
+      boolean joins = cells[0].endsWith("allowMultiQueries") && lab.is(MYSQL);
+      try (StandaloneDatabase db =
+          joins ? lab.open("driverProperties=allowMultiQueries=true") : lab.open()) {
         counted.put(cells[0], lab.roundTrips(work(cells[0], db)));
       }
     }
@@ -112,8 +122,28 @@ class RoundTripsIT {
           () ->
               db.withSessionValues(
                   Map.of("app.tenant", "7"), () -> db.queryRow(READ, int.class, 1));
+      case "a pipeline of five", "the same, allowMultiQueries" -> () -> five(db);
+      case "the same, on a Conn" ->
+          () -> {
+            try (Conn conn = db.conn()) {
+              five(conn);
+            }
+          };
+      case "the same, in a Tx" -> () -> db.inTransaction(RoundTripsIT::five);
       default -> throw new IllegalArgumentException(name);
     };
+  }
+
+  /** An untyped argument has the server describe its statement, which changes the driver's ways. */
+  private static int five(Queryable on) {
+    Pipeline p = on.pipeline();
+    p.exec(WRITE, 1);
+    Supplier<Integer> n = p.queryOne(READ, int.class, 1);
+    p.queryList("select concat(n, '') from t where 'A' <> ?", String.class, Isolation.DEFAULT);
+    p.queryOptional(READ, int.class, 2);
+    p.exec(WRITE, 1);
+    p.run();
+    return n.get();
   }
 
   private interface Step {
