@@ -28,7 +28,7 @@ final class BulkInsert {
   private static final int INSERT_VALUES = 10_000;
 
   private final ApiHandle connection;
-  private final Deadline deadline;
+
   private final BulkTable table;
 
   /** The table and its columns, as an insert or a COPY has them. */
@@ -44,7 +44,7 @@ final class BulkInsert {
   private BulkInsert(ApiHandle connection, Deadline deadline, String name, Class<?> type)
       throws SQLException {
     this.connection = connection;
-    this.deadline = deadline;
+
     Dialect dialect = connection.dialect();
     table = connection.runAs(SqlTraits.READ, deadline, () -> dialect.describeTable(name));
     columns =

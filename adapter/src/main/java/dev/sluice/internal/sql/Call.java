@@ -196,10 +196,13 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
 
   /**
    * In a transaction whose reset rides, rows stream at no cost, so the list saves nothing there.
+   * Nor does it after a write, which makes a reset due anyway.
    */
   private SqlTraits classify(StatementRunner held) throws SQLException {
     Transaction transaction = held.transaction();
-    return held.classify(text(), transaction.isAutoCommit() || transaction.riding() == null);
+    return held.classify(
+        text(),
+        transaction.isAutoCommit() || (transaction.riding() == null && !transaction.hasWritten()));
   }
 
   /** Binds the arguments and runs it. It must be the call's last statement. */

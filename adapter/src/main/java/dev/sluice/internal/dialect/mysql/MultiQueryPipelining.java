@@ -7,7 +7,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends the statements as one text, where the URL has {@code allowMultiQueries}. */
@@ -18,8 +17,6 @@ final class MultiQueryPipelining implements Pipelining {
 
   /** A kill and a time limit, which may have come just after the commit. */
   private static final Set<Integer> STOPPED = Set.of(1317, 1969, 3024);
-
-  private static final int USUAL_ROWS = 100_000;
 
   private final MySqlFamily dialect;
 
@@ -41,24 +38,28 @@ final class MultiQueryPipelining implements Pipelining {
     return true;
   }
 
-  /** The driver drops the earlier results at a failure, so a variable keeps the place. */
+  /**
+   * The driver drops the earlier results at a failure, so a variable keeps the place. Its own limit
+   * on rows would take a round trip.
+   */
   @Override
   public String join(Steps steps, boolean commits) {
-    StringBuilder text = new StringBuilder(commits ? "start transaction;" : "");
-    for (int step = 0; step < steps.size(); step++) {
-      text.append("set @sluice_step = " + step + ";\n").append(steps.sql(step)).append("\n;");
+    StringBuilder text = new StringBuilder("set @sluice_limit = @@sql_select_limit;");
+    text.append(commits ? "start transaction;" : "");
+    for (int step = 0; step <= steps.size(); step++) {
+      int most = step < steps.size() ? steps.mostRows(step) : 0;
+      text.append("set @sluice_step = " + step + ", sql_select_limit = ")
+          .append(most > 0 ? String.valueOf(most) : "@sluice_limit")
+          .append(step < steps.size() ? ";\n" + steps.sql(step) + "\n;" : "");
     }
-    return text.append("set @sluice_step = " + steps.size() + (commits ? ";commit" : ""))
-        .toString();
+    return text.append(commits ? ";commit" : "").toString();
   }
 
   @Override
   public void run(
       Steps steps, PreparedStatement joined, boolean commits, @Nullable RidingReset riding)
       throws SQLException {
-    int most = IntStream.range(0, steps.size()).map(steps::mostRows).max().orElse(0);
-    // A change of this limit costs a round trip, so most pipelines get the same.
-    joined.setMaxRows(most == 0 ? 0 : Math.max(most, USUAL_ROWS));
+
     try {
       joined.execute();
     } catch (SQLException e) {
@@ -66,11 +67,13 @@ final class MultiQueryPipelining implements Pipelining {
         throw e;
       }
       dialect.forgetCancel();
+      dialect.execute("set sql_select_limit = ifnull(@sluice_limit, @@sql_select_limit)");
       int step = Integer.parseInt(dialect.strings("select ifnull(@sluice_step, 0)").get(0));
       steps.failedAt(step);
       boolean isWhole = !commits || dialect.transactions().rollBack(true) == null;
       throw explain(e, commits && step == steps.size(), isWhole);
     }
+    joined.getMoreResults();
     if (commits) {
       joined.getMoreResults();
     }
