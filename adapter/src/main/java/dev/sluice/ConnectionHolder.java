@@ -22,6 +22,9 @@ public interface ConnectionHolder {
   /** Returns whether it is waiting for the database. */
   boolean isRunning();
 
+  /** Returns for how long its statement or commit has been running, to within 100 ms, or zero. */
+  Duration runningFor();
+
   /** Returns the database's own id for the session, or the empty string if that is not known. */
   String sessionId();
 

@@ -10,6 +10,15 @@ import java.util.Map;
  * {@link Database}. Only Sluice implements this interface; it may grow.
  */
 public interface PoolMXBean {
+  /** Returns the version of Sluice, such as {@code 2.0.0}. */
+  String getVersion();
+
+  /** See {@link Stats#limit()}. */
+  int getLimit();
+
+  /** See {@link Stats#maxIdle()}. */
+  int getMaxIdle();
+
   /** See {@link Stats#maxOpen()}. */
   int getMaxOpen();
 
@@ -49,6 +58,21 @@ public interface PoolMXBean {
   /** See {@link Stats#dials()}. */
   long getDials();
 
+  /** See {@link Stats#loginFailures()}. */
+  long getLoginFailures();
+
+  /** See {@link Stats#timeouts()}. */
+  long getTimeouts();
+
+  /** See {@link Stats#slowStatements()}. */
+  long getSlowStatements();
+
+  /** See {@link Stats#leaks()}. */
+  long getLeaks();
+
+  /** See {@link Stats#sessionResets()}. */
+  long getSessionResets();
+
   /** See {@link Stats#borrowCount()}. */
   long getBorrowCount();
 
@@ -63,6 +87,18 @@ public interface PoolMXBean {
 
   /** See {@link Stats#limitReason()}. */
   String getLimitReason();
+
+  /** Returns the age of the oldest of {@link Database#holders()}, or 0 if there is none. */
+  long getOldestHoldMillis();
+
+  /** Returns the age of the oldest holder that is waiting for the database, or 0. */
+  long getOldestRunningHoldMillis();
+
+  /** Returns the age of the oldest holder that is not waiting for the database, or 0. */
+  long getOldestQuietHoldMillis();
+
+  /** Returns the longest {@link ConnectionHolder#runningFor()} among the holders. */
+  long getOldestStatementMillis();
 
   /** Describes each of {@link Database#holders()}. */
   List<String> getHolders();

@@ -10,9 +10,15 @@ import java.util.Map;
 public interface Stats {
   /**
    * Returns {@code maxOpenConns}, or what is in force for {@code auto} or under a shared limit. It
-   * is 0 where only the server's limit applies.
+   * is 0 where only the server's limit applies: see {@link #limit()}.
    */
   int maxOpen();
+
+  /**
+   * Returns the lowest limit on connections in use, whoever sets it: the server's maximum pool size
+   * counts too. It is 0 if no limit is known. A suspension does not change it.
+   */
+  int limit();
 
   /** Says which limit callers run into first, and why it is what it is. */
   String limitReason();
@@ -47,6 +53,15 @@ public interface Stats {
   /** Returns the total length of the waits that have ended. */
   Duration waitDuration();
 
+  /** Returns how many callers have given up, or been turned away, while they waited. */
+  long timeouts();
+
+  /** Returns how many statements and commits have run for over a second, give or take 100 ms. */
+  long slowStatements();
+
+  /** Returns how many leaks have been logged, the warnings of {@code leakWarningTime} included. */
+  long leaks();
+
   /** Returns the connections closed because no more could stay idle. */
   long maxIdleClosed();
 
@@ -67,6 +82,9 @@ public interface Stats {
 
   /** Returns the logins that succeeded. */
   long dials();
+
+  /** Returns the logins that failed. */
+  long loginFailures();
 
   /** Returns the connections that {@code shareDatabaseLimit} now grants the pool, or else 0. */
   int share();

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Timer;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.LongSupplier;
+import java.util.logging.Logger;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,7 @@ public final class SluiceResourceAdapter implements ResourceAdapter, Serializabl
   @Override
   public void start(BootstrapContext context) {
     start(context, System::nanoTime, ServerProfiles.of(context));
+    Logger.getLogger("dev.sluice").info("Sluice " + AdapterRuntime.VERSION + " has started.");
   }
 
   void start(BootstrapContext context, LongSupplier clock, ServerProfile profile) {

@@ -5,6 +5,7 @@ import dev.sluice.ConnectionHolder;
 import dev.sluice.Notice;
 import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Scheduler;
+import dev.sluice.internal.connection.DriverCall;
 import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.pool.ConnectionSupply;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class BorrowWatch extends WeakReference<Borrow> implements Holder {
   /** How long a borrow outlasts its destroyed entry once its borrower has stopped using it. */
   private static final long WITHDRAWAL_GRACE = TimeUnit.SECONDS.toNanos(5);
+
+  /** What {@code Stats.slowStatements()} counts as slow. */
+  private static final long SLOW = TimeUnit.SECONDS.toNanos(1);
 
   private final Lender lender;
   private final PooledConnection pooled;
@@ -53,6 +57,9 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
   /** The time that the timer has seen it held for, and that is not yet booked to its site. */
   private volatile long unbooked;
 
+  /** The driver call that the timer last found running. Only the timer writes it. */
+  private volatile @Nullable SeenCall seen;
+
   // The timer's own.
   private long quietSince;
   private long wantedUntil;
@@ -60,6 +67,9 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
   private boolean wasBusy;
   private boolean reported;
   private boolean collected;
+
+  /** A call is timed from the tick that first finds it, so that its caller reads no clock. */
+  private record SeenCall(DriverCall call, long since, boolean isSlow) {}
 
   BorrowWatch(
       Borrow borrow,
@@ -135,6 +145,7 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
       Duration age,
       String statement,
       boolean isRunning,
+      Duration runningFor,
       String sessionId,
       String callSite)
       implements ConnectionHolder {}
@@ -142,12 +153,15 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
   @Override
   public ConnectionHolder describe(long now) {
     Dialect dialect = pooled.physical().dialect();
+    DriverCall call = pooled.physical().calls().running();
+    SeenCall last = seen;
     return new Description(
         user.getName(),
         what(),
         Duration.ofNanos(Math.max(0, now - since)),
         Redaction.of(statement, dialect.syntax()),
-        pooled.physical().calls().running() != null,
+        call != null,
+        Duration.ofNanos(last != null && last.call == call ? Math.max(0, now - last.since) : 0),
         dialect.sessionId(),
         Objects.requireNonNullElse(site, ""));
   }
@@ -232,6 +246,7 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
     }
     wasSeen = true;
     sample(now);
+    time(borrow.runningCall(), now);
     boolean isBusy = borrow.lookForInterrupt(user);
     if (isBusy && wasBusy && borrow.isEnlisted()) {
       scheduler.execute(borrow::stopIfTimedOut);
@@ -268,12 +283,22 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
     return pooled.login.dialer().settings() != lender.pool.settings();
   }
 
+  private void time(@Nullable DriverCall call, long now) {
+    SeenCall last = seen;
+    if (last == null || last.call != call) {
+      seen = call == null ? null : new SeenCall(call, now, false);
+    } else if (!last.isSlow && now - last.since >= SLOW) {
+      seen = new SeenCall(last.call, last.since, true);
+      lender.pool.counters().sawSlowStatement();
+    }
+  }
+
   private void sample(long now) {
     String known = site;
-    long seen = unbooked + Scheduler.TICK;
-    unbooked = known == null ? seen : 0;
+    long held = unbooked + Scheduler.TICK;
+    unbooked = known == null ? held : 0;
     if (known != null) {
-      lender.pool.callSites().add(known, seen, now - since);
+      lender.pool.callSites().add(known, held, now - since);
     }
   }
 

@@ -200,19 +200,21 @@ public final class Borrowing<H extends ConnectionHandle> {
   private H allocate(ConnectionSource.Asking how, @Nullable Enlistment carrier, boolean hasWayOut)
       throws SQLException {
     Pool pool = lender.pool;
-    long start = how == ConnectionSource.Asking.AGAIN ? 0 : Reports.start(pool);
-    if (start == 0) {
+    if (how == ConnectionSource.Asking.AGAIN) {
       return obtain(how, carrier, hasWayOut);
     }
+    long start = Reports.start(pool);
     try {
       H handle = obtain(how, carrier, hasWayOut);
-      long nanos = Reports.since(pool, start);
-      pool.listener().tellWatchers(listener -> listener.borrowed(nanos));
+      if (start != 0) {
+        long nanos = Reports.since(pool, start);
+        pool.listener().tellWatchers(listener -> listener.borrowed(nanos));
+      }
       return handle;
     } catch (SQLException e) {
-      long nanos = Reports.since(pool, start);
+      long nanos = start == 0 ? 0 : Reports.since(pool, start);
       DatabaseException failure = Failures.api(pool.name().prefix(), e);
-      pool.listener().tellWatchers(listener -> listener.borrowFailed(nanos, failure));
+      pool.listener().tellAll(listener -> listener.borrowFailed(nanos, failure));
       throw e;
     }
   }

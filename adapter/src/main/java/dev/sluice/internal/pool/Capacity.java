@@ -140,6 +140,15 @@ public final class Capacity {
     return least == LimitSource.NONE ? 0 : least;
   }
 
+  /** Returns what {@code Stats.limit()} shows. Only a suspension lets no caller in at all. */
+  int limit() {
+    return sources.stream()
+        .mapToInt(LimitSource::callers)
+        .filter(limit -> limit != 0 && limit != LimitSource.NONE)
+        .min()
+        .orElse(0);
+  }
+
   /** Returns how many slots there may be for such a caller to get one. */
   int callers(Standing caller) {
     int least = LimitSource.NONE;

@@ -1,7 +1,10 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.CloseReason;
+import dev.sluice.DatabaseException;
+import dev.sluice.DeadlineExceededException;
 import dev.sluice.Notice;
+import dev.sluice.PoolExhaustedException;
 import dev.sluice.PoolListener;
 import dev.sluice.ReadRoute;
 import dev.sluice.ResetCause;
@@ -15,21 +18,24 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-/** A pool's running totals. */
-final class Counters implements PoolListener {
+/** A pool's running totals, which any thread may add to or read without a lock. */
+public final class Counters implements PoolListener {
   private final Map<CloseReason, Long> closed = new ConcurrentHashMap<>();
+  private final Map<Notice.Kind, Long> notices = new ConcurrentHashMap<>();
   private final AtomicLong dials = new AtomicLong();
+  private final AtomicLong loginFailures = new AtomicLong();
+  private final AtomicLong timeouts = new AtomicLong();
+  private final AtomicLong slowStatements = new AtomicLong();
   private final LongAdder resets = new LongAdder();
   private final AtomicLong waits = new AtomicLong();
   private final AtomicLong waitNanos = new AtomicLong();
   private final AtomicInteger waiting = new AtomicInteger();
-
-  private final AtomicLong hostsGivenUp = new AtomicLong();
   private final Map<ReadRoute, LongAdder> reads = new ConcurrentHashMap<>();
   private volatile int share;
 
   private record Snapshot(
       int maxOpen,
+      int limit,
       String limitReason,
       boolean isMaxOpenAuto,
       int maxIdle,
@@ -41,6 +47,9 @@ final class Counters implements PoolListener {
       int waiting,
       long waitCount,
       Duration waitDuration,
+      long timeouts,
+      long slowStatements,
+      long leaks,
       long maxIdleClosed,
       long maxIdleTimeClosed,
       long maxLifetimeClosed,
@@ -48,10 +57,25 @@ final class Counters implements PoolListener {
       long serverClosed,
       long sessionResets,
       long dials,
+      long loginFailures,
       int share,
       long hostsGivenUp,
       Map<ReadRoute, Long> replicaReads)
       implements Stats {}
+
+  Counters() {}
+
+  /** Counts a call into the driver that the timer has found to be slow. */
+  public void sawSlowStatement() {
+    slowStatements.incrementAndGet();
+  }
+
+  @Override
+  public void borrowFailed(long nanos, DatabaseException failure) {
+    if (failure instanceof DeadlineExceededException || failure instanceof PoolExhaustedException) {
+      timeouts.incrementAndGet();
+    }
+  }
 
   @Override
   public void shareChanged(int connections) {
@@ -60,7 +84,7 @@ final class Counters implements PoolListener {
 
   @Override
   public void noticed(Notice notice) {
-    hostsGivenUp.addAndGet(notice.kind() == Notice.Kind.HOST_GIVEN_UP ? 1 : 0);
+    notices.merge(notice.kind(), 1L, Long::sum);
   }
 
   @Override
@@ -90,7 +114,7 @@ final class Counters implements PoolListener {
 
   @Override
   public void loginEnded(long nanos, boolean succeeded) {
-    dials.addAndGet(succeeded ? 1 : 0);
+    (succeeded ? dials : loginFailures).incrementAndGet();
   }
 
   @Override
@@ -109,6 +133,7 @@ final class Counters implements PoolListener {
     boolean isAuto = limits.tuning() != null;
     return new Snapshot(
         isAuto ? Math.min(capacity.maxOpen(), capacity.hardCallers()) : capacity.maxOpen(),
+        capacity.limit(),
         capacity.inForce().reason(),
         isAuto,
         Math.min(limits.maxIdle(), limits.snapshot(open).maxIdleConns()),
@@ -120,6 +145,9 @@ final class Counters implements PoolListener {
         waiting.get(),
         waits.get(),
         Duration.ofNanos(waitNanos.get()),
+        timeouts.get(),
+        slowStatements.get(),
+        notices.getOrDefault(Notice.Kind.LEAK, 0L),
         closed.getOrDefault(CloseReason.MAX_IDLE, 0L),
         closed.getOrDefault(CloseReason.MAX_IDLE_TIME, 0L),
         closed.getOrDefault(CloseReason.MAX_LIFETIME, 0L),
@@ -127,8 +155,9 @@ final class Counters implements PoolListener {
         closed.getOrDefault(CloseReason.SERVER, 0L),
         resets.sum(),
         dials.get(),
+        loginFailures.get(),
         share,
-        hostsGivenUp.get(),
+        notices.getOrDefault(Notice.Kind.HOST_GIVEN_UP, 0L),
         reads());
   }
 }

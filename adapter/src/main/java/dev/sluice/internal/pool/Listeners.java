@@ -30,7 +30,7 @@ public final class Listeners {
 
   Listeners() {}
 
-  /** Adds one of Sluice's own, for all but the events of callers. */
+  /** Adds one of Sluice's own, which of the events of callers hears only failed borrows. */
   public void add(PoolListener listener) {
     own.add(listener);
   }

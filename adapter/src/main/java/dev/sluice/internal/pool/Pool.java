@@ -289,6 +289,10 @@ public final class Pool {
 
   // Limits and counters
 
+  public Counters counters() {
+    return counters;
+  }
+
   public Stats stats() {
     parked.unparkAll();
     return counters.snapshot(capacity, limits, lifecycle.borrows(), supply.idle());

@@ -6,6 +6,7 @@ import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.pool.Pool;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.Map;
+import java.util.ResourceBundle;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What the pools of one adapter share: threads, transactions and the deadlock watch. */
 public final class AdapterRuntime {
+  /** Sluice's version, which the build writes into a resource beside this class. */
+  public static final String VERSION =
+      ResourceBundle.getBundle("dev.sluice.internal.runtime.build").getString("version");
+
   final Scheduler scheduler;
   final Jta jta;
 

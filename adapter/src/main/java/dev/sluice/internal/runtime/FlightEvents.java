@@ -13,9 +13,11 @@ import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 
-/** The flight recorder's events. */
+/** Writes a pool's waits, logins and closed connections to the JDK's flight recorder. */
 public final class FlightEvents implements PoolListener {
   private final PoolName name;
+
+  /** The logins in progress. Each begins and ends on one thread. */
   private final Map<Thread, Login> logins = new ConcurrentHashMap<>();
 
   public FlightEvents(PoolName name) {

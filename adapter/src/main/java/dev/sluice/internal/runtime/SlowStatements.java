@@ -17,15 +17,18 @@ public final class SlowStatements implements PoolListener {
   private final Pool pool;
   private final long threshold;
 
+  /** When the next statement may be logged. It lies in the past while a burst is allowed. */
   @GuardedBy("this")
-  private long allowedFrom = System.nanoTime() - BURST * PAUSE;
+  private long allowedFrom;
 
+  /** How many slow statements have gone unlogged since the last that was logged. */
   @GuardedBy("this")
   private long leftOut;
 
   public SlowStatements(Pool pool, Duration threshold) {
     this.pool = pool;
     this.threshold = Durations.nanos(threshold);
+    allowedFrom = pool.scheduler().now() - BURST * PAUSE;
   }
 
   @Override
@@ -43,9 +46,9 @@ public final class SlowStatements implements PoolListener {
     }
   }
 
-  /** Returns how many were left out since the last, or -1 if this one is too. */
+  /** Returns -1 if this statement is not to be logged, or else how many before it were not. */
   private synchronized long admit() {
-    long now = System.nanoTime();
+    long now = pool.scheduler().now();
     if (now - allowedFrom < 0) {
       leftOut++;
       return -1;

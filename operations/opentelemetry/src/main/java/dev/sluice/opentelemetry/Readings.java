@@ -9,9 +9,11 @@ import io.opentelemetry.api.metrics.BatchCallback;
 import io.opentelemetry.api.metrics.Meter;
 import io.opentelemetry.api.metrics.ObservableDoubleMeasurement;
 import io.opentelemetry.api.metrics.ObservableLongMeasurement;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The metrics that are read from one snapshot at each collection, and cost a caller nothing. */
 final class Readings {
@@ -23,7 +25,12 @@ final class Readings {
   private final ObservableLongMeasurement maxIdle;
   private final ObservableLongMeasurement pending;
   private final ObservableLongMeasurement closes;
+  private final ObservableLongMeasurement timeouts;
+  private final ObservableLongMeasurement loginFailures;
+  private final ObservableLongMeasurement slowStatements;
+  private final ObservableLongMeasurement resets;
   private final ObservableDoubleMeasurement oldestHold;
+  private final ObservableDoubleMeasurement oldestStatement;
 
   Readings(Meter meter) {
     this.meter = meter;
@@ -36,12 +43,27 @@ final class Readings {
             "{request}",
             "Callers that wait for a connection.");
     closes = total("sluice.connection.closes", CONNECTIONS, "Connections that were closed.");
+    timeouts =
+        total(
+            "db.client.connection.timeouts",
+            "{timeout}",
+            "Callers whose time ran out before they got a connection.");
+    loginFailures = total("sluice.login.failures", "{failure}", "Logins that failed.");
+    slowStatements =
+        total("sluice.slow_statements", "{statement}", "Statements that ran for over a second.");
+    resets = total("sluice.session.resets", "{reset}", "Sessions reset between borrowers.");
     oldestHold =
-        meter
-            .gaugeBuilder("sluice.connection.oldest_hold")
-            .setUnit("s")
-            .setDescription("For how long the oldest holder has had its connection.")
-            .buildObserver();
+        seconds(
+            "sluice.connection.oldest_hold",
+            "For how long the oldest holder has had its connection.");
+    oldestStatement =
+        seconds(
+            "sluice.connection.oldest_statement",
+            "For how long the oldest running statement has run.");
+  }
+
+  private ObservableDoubleMeasurement seconds(String name, String description) {
+    return meter.gaugeBuilder(name).setUnit("s").setDescription(description).buildObserver();
   }
 
   private ObservableLongMeasurement level(String name, String unit, String description) {
@@ -59,7 +81,18 @@ final class Readings {
   /** Reads {@code db} at each collection, until the result is closed. */
   BatchCallback takeFrom(Database db, Supplier<Labels> labels) {
     return meter.batchCallback(
-        () -> take(db, labels.get()), count, max, maxIdle, pending, closes, oldestHold);
+        () -> take(db, labels.get()),
+        count,
+        max,
+        maxIdle,
+        pending,
+        closes,
+        timeouts,
+        loginFailures,
+        slowStatements,
+        resets,
+        oldestHold,
+        oldestStatement);
   }
 
   private void take(Database db, Labels labels) {
@@ -68,17 +101,22 @@ final class Readings {
     count.record(stats.inUse(), labels.state("used"));
     count.record(stats.idle(), labels.state("idle"));
     // A ratio over a limit of 0 would show a pool without one as full.
-    if (stats.maxOpen() > 0) {
-      max.record(stats.maxOpen(), pool);
+    if (stats.limit() > 0) {
+      max.record(stats.limit(), pool);
     }
     maxIdle.record(stats.maxIdle(), pool);
     pending.record(stats.waiting(), pool);
+    timeouts.record(stats.timeouts(), pool);
+    loginFailures.record(stats.loginFailures(), pool);
+    slowStatements.record(stats.slowStatements(), pool);
+    resets.record(stats.sessionResets(), pool);
     for (CloseReason reason : CloseReason.values()) {
       closes.record(closedFor(reason, stats), labels.close(reason));
     }
     List<ConnectionHolder> holders = db.holders();
     oldestHold.record(oldest(holders, ConnectionHolder::isRunning), labels.activity("running"));
     oldestHold.record(oldest(holders, holder -> !holder.isRunning()), labels.activity("quiet"));
+    oldestStatement.record(longest(holders.stream().map(ConnectionHolder::runningFor)), pool);
   }
 
   private static long closedFor(CloseReason reason, Stats stats) {
@@ -92,7 +130,10 @@ final class Readings {
   }
 
   private static double oldest(List<ConnectionHolder> holders, Predicate<ConnectionHolder> which) {
-    return holders.stream().filter(which).mapToLong(each -> each.age().toMillis()).max().orElse(0)
-        / 1e3;
+    return longest(holders.stream().filter(which).map(ConnectionHolder::age));
+  }
+
+  private static double longest(Stream<Duration> times) {
+    return times.mapToLong(Duration::toMillis).max().orElse(0) / 1e3;
   }
 }

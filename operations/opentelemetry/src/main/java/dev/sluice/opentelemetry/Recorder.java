@@ -2,9 +2,7 @@ package dev.sluice.opentelemetry;
 
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
-import dev.sluice.DeadlineExceededException;
 import dev.sluice.Notice;
-import dev.sluice.PoolExhaustedException;
 import dev.sluice.PoolListener;
 import dev.sluice.StatementRun;
 import io.opentelemetry.api.common.Attributes;
@@ -24,9 +22,7 @@ final class Recorder implements PoolListener {
   private final DoubleHistogram useTime;
   private final DoubleHistogram createTime;
   private final DoubleHistogram transactionTime;
-  private final LongCounter timeouts;
   private final LongCounter borrowFailures;
-  private final LongCounter loginFailures;
   private final LongCounter notices;
   private volatile Labels labels;
 
@@ -52,19 +48,12 @@ final class Recorder implements PoolListener {
             meter,
             "sluice.transaction.duration",
             "How long a transaction lasted from its first statement.");
-    timeouts =
-        counter(
-            meter,
-            "db.client.connection.timeouts",
-            "{timeout}",
-            "Callers whose time ran out before they got a connection.");
     borrowFailures =
         counter(
             meter,
             "sluice.borrow.failures",
             "{failure}",
             "Callers that got no connection, for any reason.");
-    loginFailures = counter(meter, "sluice.login.failures", "{failure}", "Logins that failed.");
     notices =
         counter(
             meter,
@@ -81,9 +70,7 @@ final class Recorder implements PoolListener {
 
   /** A counter that first appears at 1 shows no increase, so an alert would miss that event. */
   private void startAtZero(Labels fresh) {
-    timeouts.add(0, fresh.pool());
     borrowFailures.add(0, fresh.pool());
-    loginFailures.add(0, fresh.pool());
     for (Notice.Kind kind : Notice.Kind.values()) {
       notices.add(0, fresh.notice(kind));
     }
@@ -105,9 +92,6 @@ final class Recorder implements PoolListener {
   public void borrowFailed(long nanos, DatabaseException failure) {
     Attributes pool = labels.pool();
     borrowFailures.add(1, pool);
-    if (failure instanceof DeadlineExceededException || failure instanceof PoolExhaustedException) {
-      timeouts.add(1, pool);
-    }
     spans.borrowFailed(Context.current(), pool, nanos, failure);
   }
 
@@ -145,8 +129,6 @@ final class Recorder implements PoolListener {
   public void loginEnded(long nanos, boolean succeeded) {
     if (succeeded) {
       createTime.record(nanos / NANOS_IN_A_SECOND, labels.pool());
-    } else {
-      loginFailures.add(1, labels.pool());
     }
   }
 

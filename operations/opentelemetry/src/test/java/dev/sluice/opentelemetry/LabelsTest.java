@@ -47,7 +47,7 @@ class LabelsTest extends Observed {
       recorder.statementRan(new Run("", "SELECT", 1, false, ""));
 
       assertThat(histogram("db.client.operation.duration", "later", "moved").getCount()).isOne();
-      assertThat(value("sluice.login.failures", "later")).isZero();
+      assertThat(value("sluice.borrow.failures", "later")).isZero();
     }
   }
 }

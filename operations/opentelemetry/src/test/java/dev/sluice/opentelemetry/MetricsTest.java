@@ -3,6 +3,8 @@ package dev.sluice.opentelemetry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.Cancellation;
+import dev.sluice.CancelledException;
 import dev.sluice.Conn;
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
@@ -156,6 +158,29 @@ class MetricsTest extends Observed {
 
     eventually(() -> assertThat(value("sluice.connection.closes", "max_idle")).isOne());
     assertThat(value("sluice.connection.closes", "broken")).isZero();
+  }
+
+  @Test
+  void resetsAreCounted() {
+    assertThat(value("sluice.session.resets")).isZero();
+    db.exec("set @tenant = 1");
+
+    eventually(() -> assertThat(value("sluice.session.resets")).isOne());
+  }
+
+  @Test
+  void aSlowStatementShowsWhileItRuns() {
+    Cancellation stop = Cancellation.create();
+    String endless = "select sum(a.x * b.x) from system_range(1, 1e6) a, system_range(1, 1e6) b";
+    CompletableFuture<Long> call = CompletableFuture.supplyAsync(() -> db.with(stop).exec(endless));
+    try {
+      eventually(() -> assertThat(value("sluice.slow_statements")).isOne());
+      assertThat(value("sluice.connection.oldest_statement")).isGreaterThanOrEqualTo(1);
+    } finally {
+      stop.cancel();
+    }
+    assertThatThrownBy(call::join).hasCauseInstanceOf(CancelledException.class);
+    assertThat(value("sluice.connection.oldest_statement")).isZero();
   }
 
   @Test

@@ -26,7 +26,7 @@ public class PoolMetrics {
     registry.gauge("db.client.connection.count", () -> db.stats().inUse(), pool, used);
     registry.gauge("db.client.connection.count", () -> db.stats().idle(), pool, idle);
     registry.gauge("db.client.connection.pending_requests", () -> db.stats().waiting(), pool);
-    registry.gauge("db.client.connection.max", () -> db.stats().maxOpen(), pool);
+    registry.gauge("db.client.connection.max", () -> db.stats().limit(), pool);
     registry.gauge("db.client.connection.idle.max", () -> db.stats().maxIdle(), pool);
   }
 }

@@ -15,6 +15,7 @@ final class PoolJson {
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("maxOpen", stats.maxOpen());
     json.put("isMaxOpenAuto", stats.isMaxOpenAuto());
+    json.put("limit", stats.limit());
     json.put("limitReason", stats.limitReason());
     json.put("maxIdle", stats.maxIdle());
     json.put("isMaxIdleAuto", stats.isMaxIdleAuto());
@@ -31,6 +32,11 @@ final class PoolJson {
     json.put("brokenClosed", stats.brokenClosed());
     json.put("serverClosed", stats.serverClosed());
     json.put("dials", stats.dials());
+    json.put("loginFailures", stats.loginFailures());
+    json.put("timeouts", stats.timeouts());
+    json.put("slowStatements", stats.slowStatements());
+    json.put("leaks", stats.leaks());
+    json.put("sessionResets", stats.sessionResets());
     json.put("share", stats.share());
     json.put("hostsGivenUp", stats.hostsGivenUp());
     json.put("replicaReads", stats.replicaReads());
