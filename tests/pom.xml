@@ -80,6 +80,7 @@
               <h2.bindAddress>127.0.0.1</h2.bindAddress>
               <sluice.scratch>${project.build.directory}/it/${surefire.forkNumber}</sluice.scratch>
               <sluice.target>${project.build.directory}</sluice.target>
+              <sluice.version>${project.version}</sluice.version>
               <sluice.root>${project.basedir}/../..</sluice.root>
             </systemPropertyVariables>
           </configuration>

@@ -8,9 +8,9 @@ tests:
   - name: A busy pool with short queues, a few slow statements and a rare failed login is well
     interval: 1m
     input_series:
-      - series: db_client_operation_duration_seconds_bucket{db_client_connection_pool_name="bank", le="1.0"}
-        values: 0+96x6
-      - series: db_client_operation_duration_seconds_count{db_client_connection_pool_name="bank"}
+      - series: sluice_slow_statements_total{db_client_connection_pool_name="bank"}
+        values: 0+4x6
+      - series: db_client_connection_use_time_seconds_count{db_client_connection_pool_name="bank"}
         values: 0+100x6
       - series: db_client_connection_pending_requests{db_client_connection_pool_name="bank"}
         values: 0 5 0 5 0 5 0
@@ -38,9 +38,9 @@ tests:
   - name: An idle pool is well
     interval: 1m
     input_series:
-      - series: db_client_operation_duration_seconds_bucket{db_client_connection_pool_name="bank", le="1.0"}
-        values: 7x6
-      - series: db_client_operation_duration_seconds_count{db_client_connection_pool_name="bank"}
+      - series: sluice_slow_statements_total{db_client_connection_pool_name="bank"}
+        values: 2x6
+      - series: db_client_connection_use_time_seconds_count{db_client_connection_pool_name="bank"}
         values: 9x6
       - series: sluice_login_failures_total{db_client_connection_pool_name="bank"}
         values: 4x6
@@ -62,9 +62,9 @@ tests:
         values: 20x5 0x4
       - series: db_client_connection_timeouts_total{db_client_connection_pool_name="bank"}
         values: 0+9x5 45x4
-      - series: db_client_operation_duration_seconds_bucket{db_client_connection_pool_name="bank", le="1.0"}
-        values: 0x10
-      - series: db_client_operation_duration_seconds_count{db_client_connection_pool_name="bank"}
+      - series: sluice_slow_statements_total{db_client_connection_pool_name="bank"}
+        values: 0+9x5 45x4
+      - series: db_client_connection_use_time_seconds_count{db_client_connection_pool_name="bank"}
         values: 0+9x5 45x4
     promql_expr_test:
       - expr: count by (alertname, db_client_connection_pool_name) (ALERTS{alertstate="firing"})
@@ -112,28 +112,12 @@ tests:
           - labels: '{alertname="SluicePoolExhausted", db_client_connection_pool_name="bank"}'
             value: 1
 
-  - name: Six slow statements in a hundred are too many
+  - name: Six slow statements in a hundred borrows are too many
     interval: 1m
     input_series:
-      - series: db_client_operation_duration_seconds_bucket{db_client_connection_pool_name="bank", le="1.0"}
-        values: 0+94x6
-      - series: db_client_operation_duration_seconds_bucket{db_client_connection_pool_name="bank", le="10.0"}
-        values: 0+100x6
-      - series: db_client_operation_duration_seconds_count{db_client_connection_pool_name="bank"}
-        values: 0+100x6
-    promql_expr_test:
-      - expr: count by (alertname, db_client_connection_pool_name) (ALERTS{alertstate="firing"})
-        eval_time: 5m
-        exp_samples:
-          - labels: '{alertname="SluiceSlowStatements", db_client_connection_pool_name="bank"}'
-            value: 1
-
-  - name: The bucket's bound may be written without a fraction
-    interval: 1m
-    input_series:
-      - series: db_client_operation_duration_seconds_bucket{db_client_connection_pool_name="bank", le="1"}
-        values: 0+94x6
-      - series: db_client_operation_duration_seconds_count{db_client_connection_pool_name="bank"}
+      - series: sluice_slow_statements_total{db_client_connection_pool_name="bank"}
+        values: 0+6x6
+      - series: db_client_connection_use_time_seconds_count{db_client_connection_pool_name="bank"}
         values: 0+100x6
     promql_expr_test:
       - expr: count by (alertname, db_client_connection_pool_name) (ALERTS{alertstate="firing"})

@@ -1,4 +1,5 @@
-# Alerts on the metrics of sluice-opentelemetry. Test a change with: promtool test rules alerts-test.yml
+# Alerts on a pool. They use only the series that both sluice-opentelemetry and jmx-exporter.yml give.
+# Test a change with: promtool test rules alerts-test.yml
 groups:
   - name: sluice
     rules:
@@ -31,13 +32,13 @@ groups:
           summary: Callers of pool {{ $labels.db_client_connection_pool_name }} queue for connections, or give up.
           description: Mend a leak or slow statements first, if their alerts fire too. Else see the pool's call sites, or raise its limit.
 
-      # Over 5% of statements took more than a second, or a holder of over a minute waits for the database.
+      # More than one borrow in twenty has a statement of over a second, or a holder of over a minute waits for the database.
       - alert: SluiceSlowStatements
         expr: |
           (
-            sum by (job, instance, db_client_connection_pool_name) (rate(db_client_operation_duration_seconds_bucket{le=~"1|1\\.0"}[2m]))
-            /
-            sum by (job, instance, db_client_connection_pool_name) (rate(db_client_operation_duration_seconds_count[2m])) < 0.95
+            sum by (job, instance, db_client_connection_pool_name) (increase(sluice_slow_statements_total[2m]))
+            >
+            sum by (job, instance, db_client_connection_pool_name) (increase(db_client_connection_use_time_seconds_count[2m])) * 0.05
             or
             max by (job, instance, db_client_connection_pool_name) (sluice_connection_oldest_hold_seconds{sluice_holder_activity="running"}) > 60
           )

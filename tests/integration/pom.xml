@@ -14,7 +14,7 @@
   <description>The built RAR in application servers, and on real databases.</description>
 
   <properties>
-    <suite.default>**/it/micro/**/*IT.java, **/it/release/**/*IT.java, **/it/runner/**/*IT.java</suite.default>
+    <suite.default>**/it/cli/**/*IT.java, **/it/micro/**/*IT.java, **/it/release/**/*IT.java, **/it/runner/**/*IT.java</suite.default>
     <suite.databases>none</suite.databases>
     <suite.payara-server>none</suite.payara-server>
     <suite.servers>none</suite.servers>
@@ -34,6 +34,19 @@
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>sluice-example-ear</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- The same for the command line. -->
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>sluice-cli</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <exclusions>
@@ -64,6 +77,12 @@
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
       <version>1.11.0-alpha</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus.jmx</groupId>
+      <artifactId>jmx_prometheus_javaagent</artifactId>
+      <version>1.0.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

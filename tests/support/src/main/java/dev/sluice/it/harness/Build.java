@@ -24,6 +24,11 @@ public final class Build {
     return path("sluice.target");
   }
 
+  /** The version of Sluice that is being built. */
+  public static String version() {
+    return System.getProperty("sluice.version");
+  }
+
   public static Path rar() {
     return root().resolve("rar-packaging/target/sluice.rar");
   }

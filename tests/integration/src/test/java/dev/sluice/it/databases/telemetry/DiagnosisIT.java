@@ -12,6 +12,7 @@ import dev.sluice.it.harness.ServerProcess;
 import dev.sluice.it.scratch.Relay;
 import dev.sluice.it.scratch.ScratchPostgres;
 import dev.sluice.it.scratch.ScratchServer;
+import io.prometheus.jmx.JavaAgent;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
@@ -34,7 +36,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The example on PostgreSQL. Prometheus alone says what ails it, by the shipped alert rules. */
+/**
+ * The example on PostgreSQL, seen through both OpenTelemetry and the JMX exporter. Prometheus alone
+ * says what ails it, by the shipped alert rules.
+ */
 class DiagnosisIT {
   private static final String FIRING =
       "ALERTS{alertstate='firing', db_client_connection_pool_name='bank'}";
@@ -43,6 +48,7 @@ class DiagnosisIT {
   private static Prometheus prometheus;
   private static ServerProcess server;
   private static BankClient bank;
+  private static int transfers;
 
   @BeforeAll
   static void start() throws IOException {
@@ -50,19 +56,26 @@ class DiagnosisIT {
     postgres.execute("create schema diagnosis");
     network = new Relay(postgres.port());
     int metricsPort = Ports.free();
-    prometheus = new Prometheus(metricsPort);
+    int exporterPort = Ports.free();
+    String exporter =
+        "-javaagent:%s=127.0.0.1:%d:%s"
+            .formatted(
+                Build.jarOf(JavaAgent.class),
+                exporterPort,
+                Prometheus.RULES.resolveSibling("jmx-exporter.yml"));
     PayaraMicro micro = new PayaraMicro("diagnosis");
     String url =
         "%s?currentSchema=diagnosis&amp;password=%s"
             .formatted(postgres.url(network.port()), ScratchServer.PASSWORD);
     server =
         micro
-            .jvmOptions("-Dmetrics.port=" + metricsPort)
+            .jvmOptions("-Dmetrics.port=" + metricsPort, exporter)
             .libraries(Build.jarOf(postgres.driver().getClass()))
             .deploy(exampleOn(url, micro.directory().resolve("bank.war")))
             .start();
+    prometheus = new Prometheus(metricsPort, exporterPort);
     bank = new BankClient(server.baseUri().resolve("bank/"));
-    patiently().until(() -> prometheus.values("up").equals(List.of(1.0)));
+    patiently().until(() -> prometheus.values("up").equals(List.of(1.0, 1.0)));
   }
 
   private static Path exampleOn(String url, Path war) throws IOException {
@@ -93,7 +106,7 @@ class DiagnosisIT {
   @Test
   void aStatementHasItsEntriesOnPostgresToo() {
     String order = "{\"from\":3,\"to\":2,\"amount\":1.5,\"tags\":[\"rent\"]}";
-    bank.send("POST", "api/transfers", order).join().object(201);
+    transfer(order);
 
     assertThat(bank.get("api/accounts/3/statement").object(200).get("entries").toString())
         .contains("\"amount\":-1.50", "\"details\":{\"tags\":[\"rent\"]}", "\"otherAccount\":2");
@@ -101,10 +114,7 @@ class DiagnosisIT {
 
   @Test
   void prometheusHasTheDocumentedSeriesAndNoValue() {
-    bank.send(
-            "POST", "api/transfers", "{\"from\":1,\"to\":2,\"amount\":1,\"reference\":\"private\"}")
-        .join()
-        .object(201);
+    transfer("{\"from\":1,\"to\":2,\"amount\":1,\"reference\":\"private\"}");
 
     patiently()
         .untilAsserted(
@@ -133,14 +143,31 @@ class DiagnosisIT {
                               server_address='127.0.0.1', server_port='%d'}
                             """
                                 .formatted(network.port())))
-                    .containsExactly(2.0));
+                    .containsExactly(2.0 * transfers));
     assertThat(prometheus.everything())
         .contains("bank")
         .doesNotContain("private", ScratchServer.PASSWORD);
   }
 
   @Test
-  void eachOfFourFaultsRaisesItsOwnAlertAndNoOther() {
+  void eachSeriesOfTheJmxExporterEqualsOneOfOpenTelemetryOnceThePoolIsQuiet() {
+    String ofThePool = "db_client_connection_pool_name='bank', __name__!~'sluice_version|ALERTS.*'";
+    patiently()
+        .untilAsserted(
+            () -> {
+              Map<String, Double> jmx = prometheus.series("jmx", ofThePool);
+              Map<String, Double> openTelemetry = prometheus.series("opentelemetry", ofThePool);
+              assertThat(jmx).hasSize(20);
+              assertThat(openTelemetry.keySet()).containsAll(jmx.keySet());
+              // OpenTelemetry's histograms begin only when the application starts to observe.
+              jmx.keySet().removeIf(series -> series.contains("_seconds_count"));
+              assertThat(openTelemetry).containsAllEntriesOf(jmx);
+            });
+    assertThat(prometheus.labels("version", "sluice_version")).containsExactly(Build.version());
+  }
+
+  @Test
+  void eachOfFourFaultsRaisesItsOwnAlertAndNoOtherFromBothSources() {
     assertThat(prometheus.labels("alertname", FIRING)).isEmpty();
 
     diagnosis(
@@ -156,7 +183,7 @@ class DiagnosisIT {
         "SluiceDatabaseUnavailable", network::refuse, 2, "GET", "api/accounts", network::heal);
   }
 
-  /** Causes a fault under so many callers, and mends it once an alert fires. */
+  /** Causes a fault under so many callers, and mends it once an alert fires for both jobs. */
   private void diagnosis(
       String expected, Runnable cause, int callers, String method, String path, Runnable mend) {
     Set<String> fired = new HashSet<>();
@@ -168,13 +195,20 @@ class DiagnosisIT {
         };
     cause.run();
     try (Callers unused = new Callers(callers, () -> bank.send(method, path, "").join())) {
-      patiently().alias(expected).until(() -> !isQuiet.call());
+      patiently()
+          .alias(expected)
+          .until(() -> !isQuiet.call() && prometheus.labels("job", FIRING).size() == 2);
     }
     mend.run();
     try (Callers unused = new Callers(1, () -> bank.get("api/accounts"))) {
       patiently().alias("the end of " + expected).until(isQuiet);
     }
     assertThat(fired).containsExactly(expected);
+  }
+
+  private static void transfer(String order) {
+    bank.send("POST", "api/transfers", order).join().object(201);
+    transfers++;
   }
 
   private static void post(String path) {

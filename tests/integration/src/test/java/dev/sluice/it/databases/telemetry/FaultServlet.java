@@ -26,7 +26,7 @@ public class FaultServlet extends HttpServlet {
     switch (request.getPathInfo()) {
       case "/leak" -> LEAKED.add(db.conn());
       case "/mend" -> LEAKED.forEach(Conn::close);
-      case "/slow" -> db.exec("select pg_sleep(1.1)");
+      case "/slow" -> db.exec("select pg_sleep(1.5)");
       case "/brief" -> db.exec("select pg_sleep(0.1)");
       default -> throw new ServletException("No such fault");
     }

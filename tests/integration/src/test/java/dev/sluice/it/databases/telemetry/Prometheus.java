@@ -7,11 +7,14 @@ import dev.sluice.it.harness.Build;
 import dev.sluice.it.harness.Ports;
 import dev.sluice.it.harness.ServerProcess;
 import jakarta.json.JsonObject;
+import jakarta.json.JsonValue;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Debian's {@code prometheus} on loopback, with the shipped rules and two seconds for a minute. */
@@ -21,8 +24,8 @@ final class Prometheus implements AutoCloseable {
   private final ServerProcess process;
   private final BankClient http;
 
-  /** Starts to scrape a loopback port. */
-  Prometheus(int target) throws IOException {
+  /** Starts to scrape two loopback ports, as the jobs "opentelemetry" and "jmx". */
+  Prometheus(int openTelemetry, int jmxExporter) throws IOException {
     Path directory = Build.scratch("prometheus");
     Files.writeString(
         directory.resolve("alerts.yml"),
@@ -36,10 +39,12 @@ final class Prometheus implements AutoCloseable {
         global: {scrape_interval: 500ms, evaluation_interval: 250ms}
         rule_files: [alerts.yml]
         scrape_configs:
-          - job_name: bank
+          - job_name: opentelemetry
+            static_configs: [{targets: ['127.0.0.1:%d']}]
+          - job_name: jmx
             static_configs: [{targets: ['127.0.0.1:%d']}]
         """
-            .formatted(target));
+            .formatted(openTelemetry, jmxExporter));
     int port = Ports.free();
     ProcessBuilder command =
         new ProcessBuilder(
@@ -70,9 +75,22 @@ final class Prometheus implements AutoCloseable {
         .toList();
   }
 
+  /**
+   * Returns the value of each series in a job, by its name and the labels that the job has given.
+   */
+  Map<String, Double> series(String job, String matchers) {
+    Map<String, Double> all = new TreeMap<>();
+    for (JsonObject series : query("{job='%s', %s}".formatted(job, matchers))) {
+      Map<String, JsonValue> labels = new TreeMap<>(series.getJsonObject("metric"));
+      labels.keySet().removeIf(label -> label.matches("job|instance|otel_scope_.*"));
+      all.put(labels.toString(), Double.valueOf(series.getJsonArray("value").getString(1)));
+    }
+    return all;
+  }
+
   /** Returns every scraped series as text. */
   String everything() {
-    return query("{job='bank'}").toString();
+    return query("{job=~'.+'}").toString();
   }
 
   List<Double> values(String promql) {
