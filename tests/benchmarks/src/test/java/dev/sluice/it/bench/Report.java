@@ -21,6 +21,12 @@ final class Report {
         samples.quantile(0.75));
   }
 
+  static void duel(String label, double micros, double speed, double serverMicros) {
+    System.out.printf(Locale.ROOT, "   %-52s %,12.3f us %6.2f times as fast", label, micros, speed);
+    System.out.printf(
+        Locale.ROOT, serverMicros > 0 ? ", %,.0f us of the database's CPU%n" : "%n", serverMicros);
+  }
+
   static void value(String label, double value) {
     System.out.printf(Locale.ROOT, "   %-52s %,12.2f%n", label, value);
   }

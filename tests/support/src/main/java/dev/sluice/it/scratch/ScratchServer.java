@@ -94,6 +94,20 @@ public abstract class ScratchServer implements AutoCloseable {
   /** Ends every session and stops the server. Does nothing if it is stopped. */
   public abstract void stop();
 
+  /** Returns the CPU time of the server's processes that are running. */
+  public Duration cpuTime() {
+    try {
+      Path pid = Files.exists(file("pid")) ? file("pid") : file("data/postmaster.pid");
+      ProcessHandle main =
+          ProcessHandle.of(Long.parseLong(Files.readAllLines(pid).get(0))).orElseThrow();
+      return Stream.concat(Stream.of(main), main.children())
+          .flatMap(process -> process.info().totalCpuDuration().stream())
+          .reduce(Duration.ZERO, Duration::plus);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Stops and starts the server. */
   public void restart() {
     stop();
