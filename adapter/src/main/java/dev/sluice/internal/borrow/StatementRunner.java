@@ -145,9 +145,13 @@ public final class StatementRunner {
     beforeBinding(deadline);
     StatementCache cache = connection().statements();
     CachedStatement cached = cache.take(sql, variant);
-    return cached != null
-        ? cached
-        : call(deadline, null, () -> cache.prepare(sql, variant, preparer));
+    if (cached != null) {
+      return cached;
+    } else if (dialect().has(Quirk.STREAMS_ALONE)) {
+      // The driver may have the server prepare it.
+      drainRows(deadline);
+    }
+    return call(deadline, null, () -> cache.prepare(sql, variant, preparer));
   }
 
   /**

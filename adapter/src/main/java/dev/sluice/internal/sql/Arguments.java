@@ -34,6 +34,8 @@ record Arguments(String sql, @Nullable Object[] values) {
   /** More values than any database takes in a list. */
   private static final int MOST = 100_000;
 
+  private static final Object[] NO_TUPLE = {};
+
   static Arguments of(
       String sql,
       @Nullable Object @Nullable [] args,
@@ -47,8 +49,10 @@ record Arguments(String sql, @Nullable Object[] values) {
     boolean hasList = false;
     int sources = 0;
     for (Object value : given) {
-      hasList |= isList(value);
-      sources += Fields.areIn(value) ? 1 : 0;
+      if (!Lists.isSurelySingle(value)) {
+        hasList |= isList(value);
+        sources += Fields.areIn(value) ? 1 : 0;
+      }
     }
     if (!hasList && sources == 0 && !isTypedArray) {
       return new Arguments(sql, convert(given, converters));
@@ -85,7 +89,9 @@ record Arguments(String sql, @Nullable Object[] values) {
   long mostBytes() {
     boolean hasStream = false;
     for (Object value : values) {
-      hasStream |= value instanceof Closeable || value instanceof Blob || value instanceof Clob;
+      hasStream |=
+          !Lists.isSurelySingle(value)
+              && (value instanceof Closeable || value instanceof Blob || value instanceof Clob);
     }
     return hasStream ? Integer.MAX_VALUE : 3 * (sql.length() + Snapshots.sizeOf(values));
   }
@@ -133,16 +139,12 @@ record Arguments(String sql, @Nullable Object[] values) {
   private static List<@Nullable Object> elements(
       Object list, Converters converters, PoolName pool) {
     Collection<?> given = Lists.asCollection(list);
-    List<@Nullable Object> elements = new ArrayList<>();
+    List<@Nullable Object> elements = new ArrayList<>(Math.min(given.size(), MOST));
     int count = 0;
     for (Object element : given) {
       Object stored = converters.stored(element);
       @Nullable Object[] tuple =
-          stored instanceof Record components
-              ? Fields.inOrder(components)
-              : stored != null && isList(stored) && !(stored instanceof Set)
-                  ? Lists.asCollection(stored).toArray()
-                  : new Object[0];
+          stored == null || Lists.isSurelySingle(stored) ? NO_TUPLE : tuple(stored);
       for (int i = 0; i < tuple.length; i++) {
         tuple[i] = single(converters.stored(tuple[i]), pool);
       }
@@ -160,12 +162,23 @@ record Arguments(String sql, @Nullable Object[] values) {
     return elements;
   }
 
+  private static @Nullable Object[] tuple(Object element) {
+    if (element instanceof Record components) {
+      return Fields.inOrder(components);
+    }
+    return isList(element) && !(element instanceof Set)
+        ? Lists.asCollection(element).toArray()
+        : NO_TUPLE;
+  }
+
   /**
    * Returns a value that stands in an IN list. As JSON or an array, a list or a record there would
    * equal nothing, and NOT IN would then hold for every row.
    */
   private static @Nullable Object single(@Nullable Object stored, PoolName pool) {
-    if (stored != null && (isList(stored) || Fields.areIn(stored))) {
+    if (stored != null
+        && !Lists.isSurelySingle(stored)
+        && (isList(stored) || Fields.areIn(stored))) {
       throw refusal(
           pool,
           "a %s is no single value for an IN list. Give its type a Converter. A list fills a placeholder that is a whole item, as in \"in (?)\", and its tuples are records, lists or arrays of two or more values."

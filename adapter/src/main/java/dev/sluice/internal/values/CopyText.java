@@ -9,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -80,11 +81,22 @@ public final class CopyText {
         out.append(((Number) value).longValue());
       } else if (value instanceof Number || value instanceof Boolean || value instanceof UUID) {
         out.append(value);
+      } else if (value instanceof LocalDateTime time && isPlain(time)) {
+        out.append(time);
+      } else if (value instanceof OffsetDateTime moment
+          && moment.getOffset().equals(ZoneOffset.UTC)
+          && isPlain(moment.toLocalDateTime())) {
+        out.append(moment);
       } else {
         escape(out, value instanceof String text ? text : session.textOf(value));
       }
       out.append(i < row.length - 1 ? '\t' : '\n');
     }
+  }
+
+  /** Returns whether PostgreSQL reads Java's own text for it, with nothing to round. */
+  private static boolean isPlain(LocalDateTime time) {
+    return time.getYear() > 0 && time.getYear() < 10_000 && time.getNano() % 1000 == 0;
   }
 
   private static void escape(StringBuilder out, String text) {

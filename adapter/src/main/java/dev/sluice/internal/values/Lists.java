@@ -1,8 +1,14 @@
 package dev.sluice.internal.values;
 
 import java.lang.reflect.Array;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.Collection;
+import java.util.UUID;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Treats an argument's collections and arrays alike. */
 public final class Lists {
@@ -15,6 +21,22 @@ public final class Lists {
     if (level >= MOST_LEVELS) {
       throw new Misfit("has more than " + MOST_LEVELS + " levels of lists or maps.", null);
     }
+  }
+
+  /**
+   * Returns whether it is one of the commonest single values. That is far quicker to find out than
+   * that it has none of several interfaces.
+   */
+  public static boolean isSurelySingle(@Nullable Object value) {
+    return value == null
+        || value instanceof Number
+        || value instanceof String
+        || value instanceof Boolean
+        || value instanceof UUID
+        || value instanceof LocalDate
+        || value instanceof LocalDateTime
+        || value instanceof Instant
+        || value instanceof OffsetDateTime;
   }
 
   /** Returns the elements of a collection, or of any kind of array. */

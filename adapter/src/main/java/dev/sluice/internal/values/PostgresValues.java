@@ -205,7 +205,7 @@ public final class PostgresValues extends ValueMapping {
 
   @Override
   public Runnable saveZone() {
-    return this::forgetZone;
+    return driver == null ? this::forgetZone : () -> {};
   }
 
   @Override

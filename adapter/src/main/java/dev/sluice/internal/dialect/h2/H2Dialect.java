@@ -91,7 +91,7 @@ public final class H2Dialect extends Dialect {
 
   /** The embedded session. SQL's SET would do the same, but make every session prepare afresh. */
   private record Session(
-      Object target, Method setLazy, Method getLockTimeout, Method setLockTimeout) {}
+      Object target, Method isLazy, Method setLazy, Method getLockTimeout, Method setLockTimeout) {}
 
   private final @Nullable Session session;
 
@@ -128,7 +128,8 @@ public final class H2Dialect extends Dialect {
 
         @Override
         public <T> T stream(JdbcCall<T> query) throws SQLException {
-          if (session == null) {
+          if (session == null
+              || (Boolean) DriverReflection.invoke(session.isLazy, session.target)) {
             return query.call();
           }
           DriverReflection.invoke(session.setLazy, session.target, true);
@@ -167,6 +168,7 @@ public final class H2Dialect extends Dialect {
             ? null
             : new Session(
                 own.target(),
+                own.method("isLazyQueryExecution"),
                 own.method("setLazyQueryExecution", boolean.class),
                 own.method("getLockTimeout"),
                 own.method("setLockTimeout", int.class));

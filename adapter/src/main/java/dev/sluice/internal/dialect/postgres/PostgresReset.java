@@ -231,12 +231,19 @@ final class PostgresReset extends SessionReset {
       // Each transaction has cleaned up after itself, and the session is another client's by now.
       return;
     }
-    String check = residue.isAtLeast(Residue.FUNCTION) ? leftoverCheck() : "";
     // A plan that was made under another search path may have other columns.
-    if (residue == Residue.SETTINGS || !isAllowed(String.join(";\n", sql, check, initSql))) {
+    if (residue == Residue.SETTINGS || !runKeepingPlans(residue)) {
       dialect.execute(String.join(";\n", "deallocate all", sql, leftoverCheck(), initSql));
     }
     wasReset();
+  }
+
+  /** Returns false if it has failed, as it does where code has prepared statements of its own. */
+  private boolean runKeepingPlans(Residue residue) throws SQLException {
+    String check = residue.isAtLeast(Residue.FUNCTION) ? leftoverCheck() : "";
+    return riding != null
+        ? riding.sendAlone(residue)
+        : isAllowed(String.join(";\n", sql, check, initSql));
   }
 
   /** Brings the driver's side in step with a session that has been reset. */

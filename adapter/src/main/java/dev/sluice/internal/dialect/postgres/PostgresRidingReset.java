@@ -171,6 +171,11 @@ final class PostgresRidingReset implements RidingReset, PostgresWire.Interceptor
     }
   }
 
+  /** Sends the reset by itself, with the plans that it has, and returns whether it has run. */
+  boolean sendAlone(Residue left) throws SQLException {
+    return wire.send(resetFor(left), 0, ownFlags).failure == null;
+  }
+
   /** Ends the transaction with {@code verb}, and throws only if that itself fails. */
   private Replies end(String verb, Residue left) throws SQLException {
     succeeded = false;

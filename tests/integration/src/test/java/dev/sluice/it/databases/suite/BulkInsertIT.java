@@ -136,6 +136,8 @@ class BulkInsertIT {
                 LocalTime.of(1, 2, 3, 456_789_500),
                 LocalDateTime.of(2026, 3, 8, 2, 30, 0, 999_999_500),
                 Instant.parse("2026-11-01T05:30:00.000001Z"),
+                Instant.EPOCH,
+                LocalDateTime.of(12, 3, 4, 5, 6),
                 Duration.ofMillis(-90_061_001)));
     List<String> types =
         new ArrayList<>(
