@@ -61,6 +61,18 @@ public record DriverReflection(Object target, Class<?> type) {
     return null;
   }
 
+  /** Returns such a method, which takes no arguments, or null. */
+  public @Nullable Method privateMethod(String name) {
+    for (Class<?> owner = target.getClass(); owner != null; owner = owner.getSuperclass()) {
+      for (Method method : owner.getDeclaredMethods()) {
+        if (method.getName().equals(name) && method.getParameterCount() == 0) {
+          return method.trySetAccessible() ? method : null;
+        }
+      }
+    }
+    return null;
+  }
+
   /** Returns the value of a {@link #privateField}, or null. */
   public @Nullable Object peek(String name) {
     Field field = privateField(name);

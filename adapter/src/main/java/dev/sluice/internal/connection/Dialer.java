@@ -190,11 +190,17 @@ public final class Dialer {
                   e instanceof SQLException failure
                       ? failure
                       : new SQLException(e.toString(), "08001", e));
+      boolean isWrong =
+          Failures.hasState(clean, "28")
+              || (e instanceof SQLException refusal && product.isWrongLogin(refusal));
+      String state = isWrong && !Failures.hasState(clean, "28") ? "28000" : clean.getSQLState();
       throw Failures.of(
           "%scould not log in: %s%s"
               .formatted(
-                  prefix, clean.getMessage(), isFull ? "" : advice(clean, login, own == null)),
-          isFull ? FULL : clean.getSQLState(),
+                  prefix,
+                  clean.getMessage(),
+                  isFull ? "" : advice(clean, isWrong, login, own == null)),
+          isFull ? FULL : state,
           clean);
     } finally {
       thread.setContextClassLoader(context);
@@ -318,13 +324,13 @@ public final class Dialer {
         : "Check the url property, the network and the database.";
   }
 
-  private String advice(SQLException failure, Credentials login, boolean isPools) {
+  private String advice(SQLException failure, boolean isWrong, Credentials login, boolean isPools) {
     if (String.valueOf(failure.getMessage()).contains(" propert")) {
       // It already names what to change.
       return "";
     }
     // With 08004, PostgreSQL's driver says that it has no password, and Derby that it is wrong.
-    if (!Failures.hasState(failure, "28")
+    if (!isWrong
         && !(Failures.hasState(failure, "08004")
             && isPools
             && !poolLogin.oddity(login).isEmpty())) {

@@ -180,8 +180,8 @@ public final class SessionState {
     return sql.has(Trait.MAKES_KEY) || sql.has(Trait.INSERTS) || sql.residue() == Residue.OPAQUE;
   }
 
-  private static boolean isPlain(SqlTraits sql) {
-    return sql.onlyReads() && sql.residue() == Residue.NONE;
+  private boolean isPlain(SqlTraits sql) {
+    return sql.onlyReads() && sql.residue() == Residue.NONE && !reset.followsQueries();
   }
 
   /** Returns whether {@code sql} alone would make a reset due. */

@@ -56,6 +56,11 @@ public class Product {
     return Failures.hasState(e, "53300");
   }
 
+  /** Returns whether {@code e} refuses the user or password, with no SQLState that says so. */
+  public boolean isWrongLogin(SQLException e) {
+    return false;
+  }
+
   /** Splits a URL that names several hosts. */
   public HostList hosts(String url, Map<String, String> driverProperties) {
     return HostList.only(url);

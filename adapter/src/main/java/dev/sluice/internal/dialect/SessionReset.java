@@ -49,7 +49,16 @@ public class SessionReset {
 
   /** Returns whether a session that may have {@code residue} needs a reset. It asks no server. */
   public boolean isNeeded(Residue residue) throws SQLException {
-    return residue.isAtLeast(writesLeaveState ? Residue.INDIRECT : Residue.OPAQUE);
+    return residue.isAtLeast(
+        writesLeaveState || followsQueries() ? Residue.INDIRECT : Residue.OPAQUE);
+  }
+
+  /**
+   * Returns whether every statement is followed by a reset, even a plain query. That is for a
+   * database with no {@link Catalog}, where any name may be a view that calls a function.
+   */
+  public boolean followsQueries() {
+    return false;
   }
 
   /** Returns false if only a new login can remove {@code residue}. */

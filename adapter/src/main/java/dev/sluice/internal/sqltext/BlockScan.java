@@ -20,11 +20,16 @@ final class BlockScan {
     Set<Trait> traits = EnumSet.of(Trait.RUNS_PROCEDURE);
     boolean ends = false;
     boolean isAutonomous = false;
+    Residue residue = Residue.OPAQUE;
     for (String previous = "", word = second; !word.isEmpty(); ) {
       String next = words.next();
       if (!previous.equals(".")) {
         isAutonomous |= word.equals("autonomous_transaction");
         ends |= word.equals("commit") || (word.equals("rollback") && !isToSavepoint(next, words));
+        if (word.equals("execute") && next.equals("immediate")) {
+          // That is the way for a block to run ALTER SESSION.
+          residue = Residue.SETTINGS;
+        }
         if (WRITES.contains(word) && !previous.equals("for")) {
           traits.add(Trait.WRITES);
         }
@@ -33,7 +38,7 @@ final class BlockScan {
       word = next;
     }
     Kind kind = ends && !isAutonomous ? Kind.END_TRANSACTION : Kind.CALL;
-    return new SqlTraits(kind, Residue.OPAQUE, traits, Set.of(), 1);
+    return new SqlTraits(kind, residue, traits, Set.of(), 1);
   }
 
   private static boolean isToSavepoint(String afterRollback, SqlWords words) {

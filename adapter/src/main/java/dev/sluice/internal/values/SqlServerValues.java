@@ -1,6 +1,9 @@
 package dev.sluice.internal.values;
 
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.sql.SQLXML;
+import java.sql.Types;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
@@ -35,6 +38,16 @@ public final class SqlServerValues extends ValueMapping {
             (statement, at, moment) ->
                 statement.setObject(at, moment.withOffsetSameInstant(ZoneOffset.UTC)))
         .reads(as(OffsetDateTime.class));
+  }
+
+  /** The driver would send a VARBINARY, which converts to no date and no floating-point number. */
+  @Override
+  void bindNull(PreparedStatement statement, int index, int type) throws SQLException {
+    if (type == Types.NULL) {
+      statement.setObject(index, null);
+    } else {
+      statement.setNull(index, type);
+    }
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
+import dev.sluice.internal.dialect.SessionReset;
 import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Syntax;
@@ -54,6 +55,12 @@ public final class OracleDialect extends Dialect {
         public boolean isFull(SQLException e) {
           return Set.of(18, 20, 2391, 12516, 12519, 12520).contains(e.getErrorCode());
         }
+
+        /** No password or a wrong one, no right to log in, or a locked or expired account. */
+        @Override
+        public boolean isWrongLogin(SQLException e) {
+          return Set.of(1005, 1017, 1045, 28000, 28001).contains(e.getErrorCode());
+        }
       };
 
   /**
@@ -95,6 +102,13 @@ public final class OracleDialect extends Dialect {
   @Override
   public ResultRules results() {
     return results;
+  }
+
+  private final SessionReset reset = new OracleReset(this);
+
+  @Override
+  public SessionReset reset() {
+    return reset;
   }
 
   @Override

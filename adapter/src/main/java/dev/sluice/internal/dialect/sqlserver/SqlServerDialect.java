@@ -1,5 +1,6 @@
 package dev.sluice.internal.dialect.sqlserver;
 
+import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
@@ -7,6 +8,7 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
+import dev.sluice.internal.dialect.SessionReset;
 import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
@@ -16,6 +18,8 @@ import dev.sluice.internal.values.SqlServerValues;
 import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server 2016 and later, through Microsoft's driver. */
@@ -46,13 +50,24 @@ public final class SqlServerDialect extends Dialect {
         public boolean isFull(SQLException e) {
           return e.getErrorCode() == 17809 || e.getErrorCode() == 10928;
         }
+
+        /** The login has failed, is untrusted, disabled or locked, or needs a new password. */
+        @Override
+        public boolean isWrongLogin(SQLException e) {
+          return Set.of(18456, 18452, 18470, 18486, 18487, 18488).contains(e.getErrorCode());
+        }
       };
 
   private final ValueMapping values = new SqlServerValues();
   private final ResultRules results = new Results();
   private final Transactions transactions = new SqlServerTransactions(this);
 
-  private SqlServerDialect(Connection connection) {
+  private final SessionReset reset;
+
+  /** The connection behind the handle of an XA connection, whose own abort only detaches it. */
+  private final Connection physical;
+
+  private SqlServerDialect(Connection connection) throws SQLException {
     super(
         connection,
         SYNTAX,
@@ -65,6 +80,26 @@ public final class SqlServerDialect extends Dialect {
         Quirk.ROW_LIMIT_REACHES_WRITES,
         Quirk.COUNTS_TRIGGERS,
         Quirk.HIDES_UNREAD_FAILURES);
+    DriverReflection handle =
+        DriverReflection.of(connection, "com.microsoft.sqlserver.jdbc.ISQLServerConnection");
+    physical =
+        handle == null
+            ? connection
+            : (Connection)
+                Objects.requireNonNullElse(handle.peek("wrappedConnection"), handle.target());
+    reset =
+        Objects.requireNonNullElse(
+            SqlServerReset.of(this, DriverReflection.of(physical)), super.reset());
+  }
+
+  @Override
+  public SessionReset reset() {
+    return reset;
+  }
+
+  @Override
+  public void abort() throws SQLException {
+    physical.abort(Runnable::run);
   }
 
   @Override
@@ -92,21 +127,29 @@ public final class SqlServerDialect extends Dialect {
 
   @Override
   public @Nullable Failure failureOf(SQLException e) {
-    String message = String.valueOf(e.getMessage());
     return switch (e.getErrorCode()) {
       case 2627 -> Failure.named(Reason.UNIQUE, e, "constraint '([^']*)'");
       case 2601 -> Failure.named(Reason.UNIQUE, e, "unique index '([^']*)'");
-      case 547 ->
-          Failure.named(
-              message.contains(" CHECK ") ? Reason.CHECK : Reason.FOREIGN_KEY,
-              e,
-              "constraint \"([^\"]*)\"");
+      case 547 -> Failure.named(kindOfConstraint(e), e, "\"([^\"]*)\"");
       case 515 -> Failure.of(Reason.OTHER_CONSTRAINT);
       case 1205 -> Failure.of(Reason.DEADLOCK);
       case 3960, 41301, 41302, 41305, 41325 -> Failure.of(Reason.SERIALIZATION);
       case 1222 -> Failure.of(Reason.LOCK_TIMEOUT);
       default -> super.failureOf(e);
     };
+  }
+
+  /**
+   * Tells a check from a foreign key, which share one error number. Every language's message has
+   * the kind as its keywords, and names in double quotes.
+   */
+  private static Reason kindOfConstraint(SQLException e) {
+    String words = String.valueOf(e.getMessage()).replaceAll("\"[^\"]*\"", "");
+    boolean isCheck = words.contains("CHECK");
+    if (isCheck == (words.contains("FOREIGN KEY") || words.contains("REFERENCE"))) {
+      return Reason.OTHER_CONSTRAINT;
+    }
+    return isCheck ? Reason.CHECK : Reason.FOREIGN_KEY;
   }
 
   @Override

@@ -37,6 +37,9 @@ final class ScriptedSqlServer implements AutoCloseable {
   private static final int LOGIN = 16;
   private static final int GREETING = 18;
 
+  /** The bit of a packet's status that has the server reset the session ahead of the request. */
+  private static final int RESET_CONNECTION = 0x08;
+
   /** The numbers that {@code insert into t values (n)} has committed. */
   final List<Long> stored = new CopyOnWriteArrayList<>();
 
@@ -44,6 +47,9 @@ final class ScriptedSqlServer implements AutoCloseable {
   final List<String> heard = new CopyOnWriteArrayList<>();
 
   final AtomicInteger logins = new AtomicInteger();
+
+  /** The number of the error that refuses each login, or 0. */
+  volatile int loginError;
 
   private final Map<String, Script> scripts = new ConcurrentHashMap<>();
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -56,7 +62,12 @@ final class ScriptedSqlServer implements AutoCloseable {
     on("if @@trancount > 0 commit tran", (session, reply) -> session.commit());
     on("if @@trancount > 0 rollback tran", (session, reply) -> session.rollBack());
     on("begin transaction", (session, reply) -> session.begin());
-    on("select transaction_isolation_level", (session, reply) -> reply.row(2L));
+    on("select transaction_isolation_level", (session, reply) -> reply.row(session.isolation));
+    on("isolation level read committed", (session, reply) -> session.isolation = 2);
+    on("isolation level serializable", (session, reply) -> session.isolation = 4);
+    on("set lock_timeout 500", (session, reply) -> session.lockTimeout = 500);
+    on("select @@lock_timeout", (session, reply) -> reply.row(session.lockTimeout));
+    on("select user_id(), db_id(), @@options", (session, reply) -> reply.row(session.user, 5L, 0L));
     on(
         "end select current_transaction_id()",
         (session, reply) -> {
@@ -99,7 +110,10 @@ final class ScriptedSqlServer implements AutoCloseable {
       OutputStream out = socket.getOutputStream();
       while (true) {
         // Each request here fits one packet.
-        int type = in.readUnsignedShort() >> 8;
+        int type = in.readUnsignedByte();
+        if ((in.readUnsignedByte() & RESET_CONNECTION) != 0) {
+          session.reset();
+        }
         byte[] body = in.readNBytes(in.readUnsignedShort() - 4);
         byte[] answer = session.answer(type, new String(body, ISO_8859_1).replace("\0", ""));
         ByteBuffer packet = ByteBuffer.allocate(8 + answer.length);
@@ -122,8 +136,12 @@ final class ScriptedSqlServer implements AutoCloseable {
     threads.shutdown();
   }
 
-  /** One connection's transaction. */
+  /** One connection's transaction and state. */
   final class Session {
+    long tenant;
+    long user = 1;
+    private long isolation = 2;
+    private long lockTimeout = -1;
     private final List<Long> open = new ArrayList<>();
     private boolean isImplicit;
     private long depth;
@@ -135,12 +153,13 @@ final class ScriptedSqlServer implements AutoCloseable {
         return TdsReply.greeting();
       } else if (type == LOGIN) {
         logins.incrementAndGet();
-        return TdsReply.welcome();
+        return loginError == 0 ? TdsReply.welcome() : TdsReply.refusal(loginError);
       }
       TdsReply reply = new TdsReply(type == CALL);
       String known = scripts.keySet().stream().map(Pattern::quote).collect(joining("|"));
       Pattern phrases = Pattern.compile("insert into t values \\((\\d+)\\)|" + known);
-      for (MatchResult each : phrases.matcher(text.toLowerCase(Locale.ROOT)).results().toList()) {
+      String plain = text.toLowerCase(Locale.ROOT).replaceAll(" +", " ");
+      for (MatchResult each : phrases.matcher(plain).results().toList()) {
         if (each.group(1) == null) {
           scripts.get(each.group()).run(this, reply);
         } else {
@@ -149,6 +168,14 @@ final class ScriptedSqlServer implements AutoCloseable {
         }
       }
       return reply.end();
+    }
+
+    /** The protocol's reset leaves the isolation level, and here an impersonated user too. */
+    private void reset() {
+      rollBack();
+      isImplicit = false;
+      tenant = 0;
+      lockTimeout = -1;
     }
 
     void write(long number) {

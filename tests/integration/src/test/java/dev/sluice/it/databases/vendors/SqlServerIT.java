@@ -3,11 +3,14 @@ package dev.sluice.it.databases.vendors;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
+import dev.sluice.Cancellation;
 import dev.sluice.CheckViolationException;
 import dev.sluice.ConstraintException;
 import dev.sluice.Database;
 import dev.sluice.DatabaseDeadlockException;
+import dev.sluice.DatabaseException;
 import dev.sluice.ForeignKeyViolationException;
 import dev.sluice.Isolation;
 import dev.sluice.LockTimeoutException;
@@ -25,10 +28,13 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Microsoft's own driver against a {@link ScriptedSqlServer}. No real server has run these. */
@@ -269,5 +275,57 @@ class SqlServerIT {
             .toList();
     assertThat(sent).hasSize(2).containsOnly(sent.get(0));
     assertThat(sent.get(0)).contains("datetimeoffset", "23:59:59.9999999");
+  }
+
+  /** The message's language is the login's, but it never translates the kind of constraint. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          CheckViolation      | Die INSERT-Anweisung steht in Konflikt mit der CHECK-Einschränkung "named".
+          CheckViolation      | L'instruction INSERT est en conflit avec la contrainte CHECK "named", column 'a'.
+          CheckViolation      | INSERT 语句与CHECK约束"named"冲突。
+          CheckViolation      | conflicted with the CHECK constraint "named" in table "dbo.REFERENCE".
+          ForeignKeyViolation | Konflikt mit der FOREIGN KEY-Einschränkung "named", Tabelle "dbo.a CHECK b".
+          ForeignKeyViolation | conflicted with the SAME TABLE REFERENCE constraint "named".
+          Constraint          | conflicted with the FOREIGN KEY constraint "named", column 'CHECK'.
+          Constraint          | in words that Sluice does not know: "named".
+          """)
+  void aCheckIsNeverTakenForAForeignKey(String type, String message) {
+    Throwable failure = failure(547, message);
+    assertThat(failure.getClass().getSimpleName()).isEqualTo(type + "Exception");
+    assertThat(((ConstraintException) failure).constraint()).isEqualTo("named");
+  }
+
+  /** A {@code varbinary} converts to no date and to no floating-point number. */
+  @Test
+  void aNullIsSentAsTheDriverSendsOne() {
+    db.exec("update t set due = ?", (Object) null);
+    assertThat(server.heard)
+        .filteredOn(text -> text.contains("update t"))
+        .singleElement()
+        .asString()
+        .containsPattern("@P0 n?varchar");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"false", "true"})
+  void aCancelEndsACallOnASilentServer(String xa) throws Exception {
+    CompletableFuture<Void> mayAnswer = new CompletableFuture<>();
+    server.on("waitfor", (session, reply) -> mayAnswer.join());
+    try (StandaloneDatabase pool = open("xa", xa)) {
+      Cancellation cancellation = Cancellation.create();
+      CompletableFuture<Throwable> failure =
+          CompletableFuture.supplyAsync(
+              () -> catchThrowable(() -> pool.with(cancellation).exec("waitfor time '23:00'")));
+      await().until(() -> server.heard.stream().anyMatch(text -> text.contains("waitfor")));
+      cancellation.cancel();
+      // Nothing but the abort ever ends the driver's wait.
+      assertThat(failure.get(20, TimeUnit.SECONDS)).isInstanceOf(DatabaseException.class);
+    } finally {
+      mayAnswer.complete(null);
+    }
   }
 }

@@ -40,6 +40,18 @@ final class TdsReply {
     return reply.end();
   }
 
+  /** Returns the answer to a login that fails. */
+  static byte[] refusal(int code) {
+    TdsReply reply = new TdsReply(false);
+    reply.error(code, "Login failed for user 'teller'.");
+    return reply.end();
+  }
+
+  /** Adds the handle of a statement that {@code sp_prepexec} has prepared. */
+  void handle(int handle) {
+    raw("79 00000000 ac 0000 00 01 00000000 0100 26 04 04").number(handle, 4);
+  }
+
   /** Adds a result of one row of BIGINTs. */
   void row(@Nullable Long... values) {
     raw("81").number(values.length, 2);

@@ -1,0 +1,93 @@
+package dev.sluice.it.databases.vendors;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.Database;
+import dev.sluice.DatabaseException;
+import dev.sluice.StandaloneDatabase;
+import dev.sluice.ra.SluiceManagedConnectionFactory;
+import dev.sluice.ra.SluiceResourceAdapter;
+import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.work.WorkManager;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.Timer;
+import javax.transaction.xa.XAResource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Oracle and SQL Server refuse a login with no SQLState that says so. */
+@Timeout(30)
+class WrongLoginIT {
+  /** A wrong password, a disabled account, a locked one and an expired password. */
+  @ParameterizedTest
+  @ValueSource(ints = {18456, 18470, 18486, 18487})
+  void onSqlServerTheErrorNamesTheLogin(int code) throws Exception {
+    try (ScriptedSqlServer server = new ScriptedSqlServer()) {
+      server.loginError = code;
+      assertRefused(server.url(), Map.of("user", "teller", "password", "x"));
+    }
+  }
+
+  /** A wrong password, no right to log in, a locked account and an expired password. */
+  @ParameterizedTest
+  @ValueSource(ints = {1017, 1045, 28000, 28001})
+  void onOracleToo(int code) {
+    assertRefused(
+        OracleStandIn.SCHEME + "refusing",
+        Map.of("driverClass", OracleStandIn.class.getName(), "password", "fails-" + code));
+  }
+
+  private static void assertRefused(String url, Map<String, String> settings) {
+    try (StandaloneDatabase db = Database.open(url, settings)) {
+      assertThatThrownBy(db::ping)
+          .isInstanceOf(DatabaseException.class)
+          .hasMessageContaining("check the user and password");
+    }
+  }
+
+  @Test
+  void recoveryStopsTrying() throws Exception {
+    SluiceResourceAdapter adapter = new SluiceResourceAdapter();
+    adapter.start(bareServer());
+    try (ScriptedSqlServer server = new ScriptedSqlServer()) {
+      server.loginError = 18456;
+      SluiceManagedConnectionFactory pool = new SluiceManagedConnectionFactory();
+      pool.setResourceAdapter(adapter);
+      pool.setUrl(server.url());
+      pool.setUser("teller");
+      pool.setXa("true");
+      pool.setConnectTimeout("1s");
+      XAResource resource = pool.createManagedConnection(null, null).getXAResource();
+      assertThatThrownBy(() -> resource.recover(XAResource.TMSTARTRSCAN))
+          .hasMessageContainingAll("will not try again", "teller", "check the user and password");
+    } finally {
+      adapter.stop();
+    }
+  }
+
+  private static BootstrapContext bareServer() {
+    WorkManager workers =
+        proxy(
+            WorkManager.class,
+            (self, method, arguments) -> {
+              new Thread((Runnable) arguments[0]).start();
+              return null;
+            });
+    return proxy(
+        BootstrapContext.class,
+        (self, method, arguments) ->
+            switch (method.getName()) {
+              case "createTimer" -> new Timer(true);
+              case "getWorkManager" -> workers;
+              default -> null;
+            });
+  }
+
+  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+}
