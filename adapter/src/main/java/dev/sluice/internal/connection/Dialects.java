@@ -15,6 +15,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.UUID;
 
 /** The databases that Sluice knows. */
 public final class Dialects {
@@ -30,7 +31,14 @@ public final class Dialects {
           SqlServerDialect.PRODUCT);
 
   private static final Product OTHER =
-      new Product("jdbc:", "", "", (connection, zones) -> new Dialect(connection));
+      new Product("jdbc:", "", "", (connection, zones) -> new Dialect(connection)) {
+        /** DuckDB shares an in-memory database between connections only if it has a name. */
+        @Override
+        public String shared(String typed) {
+          return typed.replaceFirst(
+              "^jdbc:duckdb:(:?memory:)?(?=;|$)", "jdbc:duckdb::memory:" + UUID.randomUUID());
+        }
+      };
 
   private Dialects() {}
 

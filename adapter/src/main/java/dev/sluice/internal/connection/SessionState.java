@@ -91,6 +91,10 @@ public final class SessionState {
   void initialized() throws SQLException {
     dialect.values().readyZone();
     restoreZone = dialect.values().saveZone();
+    if (dialect.isUnknown() && policy == Settings.SessionReset.AUTO) {
+      shared.login.warnOnce(
+          "Sluice has no reset for this database. It closes a connection after a SET or a procedure call, but what a trigger or function leaves in a session reaches the next borrower. If yours leave any, set sessionReset=always.");
+    }
   }
 
   public OwnWrites writes() {

@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,11 @@ public class Dialect {
 
   /** SQL's statements of definition, for a database that commits at each. */
   protected static final String DDL = "(create|alter|drop|rename|truncate|comment|grant|revoke) ";
+
+  /** The URLs of such a database in SQLite, DuckDB and HSQLDB. */
+  private static final Pattern GOES_WITH_LAST_CONNECTION =
+      Pattern.compile(
+          "^jdbc:(sqlite:.*(vfs=memdb|mode=memory|:memory:)|duckdb::?memory:|hsqldb:mem:.*shutdown=true)");
 
   public final Connection connection;
   private final ValueMapping standardValues;
@@ -84,6 +90,11 @@ public class Dialect {
 
   public final boolean has(Quirk quirk) {
     return quirks.contains(quirk);
+  }
+
+  /** Returns whether Sluice has no dialect for this database. */
+  public final boolean isUnknown() {
+    return getClass() == Dialect.class;
   }
 
   public final Syntax syntax() {
@@ -293,7 +304,7 @@ public class Dialect {
    * initSql included, as HSQLDB's does.
    */
   public boolean mayResetAtEndRequest() {
-    if (getClass() != Dialect.class) {
+    if (!isUnknown()) {
       return false;
     }
     try {
@@ -355,7 +366,11 @@ public class Dialect {
    * @param login makes a connection that the pool does not count
    */
   public @Nullable JdbcAction keepData(JdbcCall<Connection> login) throws SQLException {
-    return null;
+    DatabaseMetaData metaData = connection.getMetaData();
+    return metaData != null
+            && GOES_WITH_LAST_CONNECTION.matcher(String.valueOf(metaData.getURL())).find()
+        ? login.call()::close
+        : null;
   }
 
   public final void execute(String sql) throws SQLException {

@@ -68,8 +68,8 @@ public enum Quirk {
   COUNTS_TRIGGERS,
   /** The driver drops a failure that waits in a result which nobody reads. */
   HIDES_UNREAD_FAILURES,
-  /** {@code executeQuery} runs a write before it refuses it for having no rows. */
-  RUNS_WRITE_AS_QUERY,
+  /** {@code executeQuery} refuses a write after it has run it, or although it has rows. */
+  WRITES_NEED_EXECUTE,
   /** A statement that is no write gets the count of the last one that was. */
   REPEATS_LAST_COUNT,
   /** A procedure takes NULL for its OUT parameters, and gives them as a row. */

@@ -297,7 +297,7 @@ final class Call extends StatementHandle implements JdbcCall<@Nullable Object> {
   ResultSet query(PreparedStatement prepared) throws SQLException {
     SqlTraits text = text();
     if ((text.kind().isRead() && !text.has(Trait.SEVERAL))
-        || !(results().mayHaveMoreResults(text) || has(Quirk.RUNS_WRITE_AS_QUERY))) {
+        || !(results().mayHaveMoreResults(text) || has(Quirk.WRITES_NEED_EXECUTE))) {
       return prepared.executeQuery();
     }
     boolean isRows = prepared.execute();

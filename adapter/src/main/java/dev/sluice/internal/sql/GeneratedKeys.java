@@ -8,7 +8,6 @@ import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.ResultRules.KeySource;
 import dev.sluice.internal.sqltext.InsertText;
 import dev.sluice.internal.values.RowReader;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -72,7 +71,7 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
     if (source == KeySource.RETURNING) {
       return Queries.read(
           call,
-          call.run(PreparedStatement::executeQuery),
+          call.run(call::query),
           Deadline.NONE,
           cursor -> only(returned(cursor), cursor, isInBatch));
     }

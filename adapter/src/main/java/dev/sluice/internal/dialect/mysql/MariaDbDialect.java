@@ -75,7 +75,7 @@ public final class MariaDbDialect extends MySqlFamily {
 
   private MariaDbDialect(Connection connection, ZoneCache zones) throws SQLException {
     super(connection, zones);
-    add(Quirk.RUNS_WRITE_AS_QUERY);
+    add(Quirk.WRITES_NEED_EXECUTE);
     DriverReflection driver = DriverReflection.of(connection, "org.mariadb.jdbc.Connection");
     wire = MariaDbWire.of(driver);
     options = driver == null ? null : driver.then("getContext").then("getConf");

@@ -78,9 +78,12 @@ public final class MySqlDialect extends MySqlFamily {
         serverSession == null ? null : serverSession.method("setAutoCommit", boolean.class);
     statusFlags = serverSession == null ? null : serverSession.method("getStatusFlags");
     options = driver == null ? Map.of() : (Map<?, ?>) driver.call("getProperties");
-    // The server would drop a client that reads a stream slowly. A proxy reads it itself, and
-    // would pin its session for this.
-    if (!strings("select @@version_comment limit 1").get(0).contains("ProxySQL")) {
+    if (isMariaDbServer) {
+      // The driver knows of no RETURNING.
+      add(Quirk.WRITES_NEED_EXECUTE);
+    }
+    // The server would drop a client that reads a stream slowly. ProxySQL reads it itself.
+    if (!isBehindProxySql) {
       execute("set net_write_timeout = cast(greatest(600, @@net_write_timeout) as unsigned)");
     }
   }

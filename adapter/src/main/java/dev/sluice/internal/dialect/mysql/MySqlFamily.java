@@ -97,6 +97,10 @@ public abstract class MySqlFamily extends Dialect {
   }
 
   final boolean isMariaDbServer;
+
+  /** ProxySQL stops routing a session's reads at any SET of which it cannot keep track. */
+  final boolean isBehindProxySql;
+
   private final MySqlValues values;
   final String version;
   private final MySqlTransactions transactions;
@@ -122,6 +126,8 @@ public abstract class MySqlFamily extends Dialect {
               + version,
           "0A000");
     }
+    // ProxySQL itself answers this very text.
+    isBehindProxySql = strings("select @@version_comment limit 1").get(0).contains("ProxySQL");
     // TiDB refuses a read-only transaction. Sluice then refuses writes by their words.
     if (!version.contains("TiDB")) {
       add(Quirk.ENFORCES_READ_ONLY);

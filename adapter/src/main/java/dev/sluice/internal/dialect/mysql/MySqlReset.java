@@ -68,16 +68,20 @@ final class MySqlReset extends SessionReset {
   public void initialize(LoginContext login, JdbcCall<Connection> anotherLogin)
       throws SQLException {
     initSql = login.initSql();
+    if (family.isBehindProxySql) {
+      isRestorable = false;
+      login.warnOnce(
+          "ProxySQL would stop routing a session's reads after a reset. So a connection to it is closed after any borrow that may have changed its session. If your SQL and triggers leave no state, set sessionReset=never to save those logins.");
+      runInitSql();
+      return;
+    }
     StringBuilder assignments = new StringBuilder();
     for (List<String> row :
         family.isMariaDbServer ? dialect.rows(MARIADB_VARIABLES) : mySqlVariables()) {
       if (row.get(0).matches(PINNED) || (row.get(2).equals("1") && !row.get(0).matches(EXCLUDED))) {
-        assignments
-            .append("@@session.")
-            .append(row.get(0))
-            .append('=')
-            .append(row.get(1))
-            .append(", ");
+        // MySQL's driver sets this one to NULL, which either server shows as the empty string.
+        boolean isNull = row.get(0).equalsIgnoreCase("character_set_results") && row.get(1).equals("''");
+        assignments.append("@@session.%s=%s, ".formatted(row.get(0), isNull ? "null" : row.get(1)));
       }
     }
     // The server and the driver have run these before Sluice got the connection.
@@ -116,11 +120,10 @@ final class MySqlReset extends SessionReset {
       String name = row.get(0);
       String value = row.get(1);
       String quoted = "'" + value.replace("'", "''") + "'";
-      boolean isNull = value.isEmpty() && name.equals("character_set_results");
       rows.add(
           List.of(
               name,
-              isNull ? "null" : value.matches("[0-9.]+") ? value : quoted,
+              value.matches("[0-9.]+") ? value : quoted,
               global.getOrDefault(name, value).equals(value) ? "0" : "1"));
     }
     return rows;

@@ -27,11 +27,10 @@ final class MySqlTransactions extends Transactions {
   MySqlTransactions(MySqlFamily family) {
     super(family);
     this.family = family;
-    // MariaDB has the longer names from 11.1 on, and MySQL from 5.7.20.
-    prefix =
-        family.isMariaDbServer && !family.isAtLeast(11, 1)
-            ? "@@session.tx_"
-            : "@@session.transaction_";
+    // MariaDB has the longer names from 11.1 on, and not every MySQL 5.7 has them.
+    boolean hasLongNames =
+        family.isMariaDbServer ? family.isAtLeast(11, 1) : family.isAtLeast(8, 0);
+    prefix = hasLongNames ? "@@session.transaction_" : "@@session.tx_";
   }
 
   /** A driver goes by the level that it last heard of, which a reset outdates. */

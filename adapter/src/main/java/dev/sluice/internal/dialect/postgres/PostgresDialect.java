@@ -112,7 +112,7 @@ public final class PostgresDialect extends Dialect {
         // So that rows can stream there too.
         Quirk.BRANCH_NEEDS_MANUAL_COMMIT,
         Quirk.COMMITS_SEVERAL_AS_ONE,
-        Quirk.RUNS_WRITE_AS_QUERY,
+        Quirk.WRITES_NEED_EXECUTE,
         Quirk.GIVES_OUT_PARAMETERS_AS_ROW);
     driver = DriverReflection.of(connection, "org.postgresql.core.BaseConnection");
     executor = driver == null ? null : driver.then("getQueryExecutor");

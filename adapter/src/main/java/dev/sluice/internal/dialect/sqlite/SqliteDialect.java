@@ -1,8 +1,6 @@
 package dev.sluice.internal.dialect.sqlite;
 
 import dev.sluice.internal.base.DriverReflection;
-import dev.sluice.internal.base.JdbcAction;
-import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
@@ -152,13 +150,5 @@ public final class SqliteDialect extends Dialect {
     if (driver != null) {
       DriverReflection.invoke(driver.method("setBusyTimeout", int.class), driver.target(), millis);
     }
-  }
-
-  @Override
-  public @Nullable JdbcAction keepData(JdbcCall<Connection> login) throws SQLException {
-    if (!connection.getMetaData().getURL().matches(".*(vfs=memdb|mode=memory|:memory:).*")) {
-      return null;
-    }
-    return login.call()::close;
   }
 }
