@@ -540,7 +540,7 @@ public final class StatementRunner {
     act(
         deadline.atMost(pool.connectTimeout()),
         () -> {
-          if (!dialect().answers(0)) {
+          if (!dialect().cancels().answers(0)) {
             throw new SQLException("the database did not answer a ping.", NO_ANSWER);
           }
         });

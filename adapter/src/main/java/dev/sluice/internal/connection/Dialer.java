@@ -273,11 +273,12 @@ public final class Dialer {
         // The host has answered, and initSql may take longer than it has to do that.
         opened
             .dialect()
+            .cancels()
             .setNetworkTimeout((int) Math.min(Integer.MAX_VALUE, connectTimeout / 1_000_000));
       }
       opened.initialize(() -> driver(recipe, callers).connect(recipe.url(), recipe.properties()));
       if (recipe.limitsSocket()) {
-        opened.dialect().setNetworkTimeout(0);
+        opened.dialect().cancels().setNetworkTimeout(0);
       }
       return new Login(
           opened, this, own, DriverFinder.belongsToApplication(driverClass) ? driverClass : null);

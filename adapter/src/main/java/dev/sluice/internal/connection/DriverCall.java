@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.Scheduler;
-import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Quirk;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -66,7 +66,7 @@ public final class DriverCall {
 
   private @Nullable Runnable stopListening;
   private boolean gaveUpRows;
-  private int previousWaits = Dialect.UNCHANGED;
+  private int previousWaits = CancelRules.UNCHANGED;
 
   /** Without a {@code statement}, as for a commit, the call cannot be cancelled, only aborted. */
   DriverCall(
@@ -88,7 +88,7 @@ public final class DriverCall {
   /** Starts to watch the deadline. The caller calls this before the driver. */
   void begin(DeadlineTimer timer) throws SQLException {
     if (deadline.isTimed()) {
-      previousWaits = connection.dialect().limitWaits(deadline.left());
+      previousWaits = connection.dialect().cancels().limitWaits(deadline.left());
       timer.watch(deadline);
     }
     if (deadline.isCancellable()) {
@@ -153,7 +153,7 @@ public final class DriverCall {
           if (STATE.compareAndSet(this, State.RUNNING, State.CANCELLING)
               || STATE.compareAndSet(this, State.CANCELLED, State.CANCELLING)) {
             try {
-              connection.dialect().cancel(statement);
+              connection.dialect().cancels().cancel(statement);
             } catch (SQLException | RuntimeException e) {
               LOG.log(Level.FINE, "The driver could not cancel a statement", e);
             } finally {
@@ -205,8 +205,8 @@ public final class DriverCall {
     if (stopListening != null) {
       stopListening.run();
     }
-    if (previousWaits != Dialect.UNCHANGED) {
-      unlessBroken(() -> connection.dialect().restoreWaits(previousWaits));
+    if (previousWaits != CancelRules.UNCHANGED) {
+      unlessBroken(() -> connection.dialect().cancels().restoreWaits(previousWaits));
     }
     if (interrupted) {
       // A driver may have cleared the flag.
@@ -227,7 +227,7 @@ public final class DriverCall {
       connection.markBroken();
     }
     giveUpUnreadRows();
-    unlessBroken(connection.dialect()::forgetCancel);
+    unlessBroken(connection.dialect().cancels()::forgetCancel);
   }
 
   /**

@@ -128,7 +128,7 @@ public final class PhysicalConnection {
   public boolean answers(Deadline deadline, long connectTimeout) {
     // The driver's own limit counts in seconds, and is the last resort.
     int seconds = (int) TimeUnit.NANOSECONDS.toSeconds(connectTimeout + 999_999_999);
-    return survives(deadline, () -> breakUnless(dialect.answers(seconds)));
+    return survives(deadline, () -> breakUnless(dialect.cancels().answers(seconds)));
   }
 
   private void breakUnless(boolean works) {
@@ -307,7 +307,7 @@ public final class PhysicalConnection {
     broken = true;
     aborted = true;
     try {
-      dialect.abort();
+      dialect.cancels().abort();
     } catch (SQLException | RuntimeException e) {
       LOG.log(Level.FINE, "The driver could not abort a connection", e);
       rollBackQuietly();
@@ -320,7 +320,7 @@ public final class PhysicalConnection {
     broken = true;
     aborted = true;
     try {
-      dialect.sever();
+      dialect.cancels().sever();
     } catch (SQLException | RuntimeException e) {
       abort();
     }
@@ -352,7 +352,7 @@ public final class PhysicalConnection {
     }
     try {
       if (timeout > 0 && !aborted) {
-        dialect.limitWaits(timeout);
+        dialect.cancels().limitWaits(timeout);
       }
       if (!aborted && !dialect.has(Quirk.ROLLS_BACK_AT_CLOSE) && !transaction.hasPreparedBranch()) {
         transaction.rollBackAnything();

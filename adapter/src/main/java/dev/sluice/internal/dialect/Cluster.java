@@ -18,7 +18,7 @@ public class Cluster {
 
   /** Returns false on a standby, or a primary that has been made read-only. */
   public boolean takesWrites() throws SQLException {
-    if (!dialect.answers(0)) {
+    if (!dialect.cancels().answers(0)) {
       throw new SQLException("the database did not answer a ping.", "08S01");
     }
     return true;

@@ -1,6 +1,5 @@
 package dev.sluice.internal.dialect;
 
-import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
@@ -17,7 +16,6 @@ import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
 import java.sql.Statement;
@@ -28,41 +26,37 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one connection's database behaves. This class is the cautious behaviour for any driver; a
- * subclass holds one database's ways. Only the connection's user calls it, but to cancel or abort.
+ * How one connection's database behaves. This class is the cautious behaviour for any driver. A
+ * subclass's constructor names its database's {@link Quirk}s, and replaces with {@code use} each
+ * strategy in which it differs: transactions, reset, cancels, values and results. Only the
+ * connection's user calls it, unless a method says otherwise.
  */
 public class Dialect {
-  private static final int GRACE_MILLIS = (int) TimeUnit.NANOSECONDS.toMillis(Deadline.GRACE);
-
-  /** From {@link #limitWaits}: nothing was changed. */
-  public static final int UNCHANGED = -1;
-
   /** SQL's statements of definition, for a database that commits at each. */
   protected static final String DDL = "(create|alter|drop|rename|truncate|comment|grant|revoke) ";
 
-  /** The URLs of such a database in SQLite, DuckDB and HSQLDB. */
+  /** The URLs of the in-memory databases that go with their last connection. */
   private static final Pattern GOES_WITH_LAST_CONNECTION =
       Pattern.compile(
           "^jdbc:(sqlite:.*(vfs=memdb|mode=memory|:memory:)|duckdb::?memory:|hsqldb:mem:.*shutdown=true)");
 
   public final Connection connection;
-  private final ValueMapping standardValues;
-  private final ResultRules standardResults = new ResultRules();
-  private final Transactions standardTransactions;
-  private final SessionReset noReset = new SessionReset(this);
 
-  /** Filled by the constructors, and so safe for any thread to read. */
+  // Set by the constructors, and so safe for any thread to read.
   private final Set<Quirk> quirks = EnumSet.noneOf(Quirk.class);
+  private Transactions transactions;
+  private SessionReset reset = new SessionReset(this);
+  private CancelRules cancels;
+  private ValueMapping values;
+  private ResultRules results = new ResultRules();
 
   private Syntax syntax;
-  private boolean hasNetworkTimeout = true;
   private volatile String sessionId = "";
 
   public Dialect(Connection connection) throws SQLException {
@@ -79,13 +73,34 @@ public class Dialect {
   protected Dialect(Connection connection, Syntax syntax, Quirk... known) {
     add(known);
     this.connection = connection;
-    standardValues = new CautiousValues(connection);
+    values = new CautiousValues(connection);
     this.syntax = syntax;
-    standardTransactions = new Transactions(this);
+    transactions = new Transactions(this);
+    cancels = new CancelRules(connection, "HYT00");
   }
 
   protected final void add(Quirk... more) {
     quirks.addAll(List.of(more));
+  }
+
+  protected final void use(Transactions own) {
+    transactions = own;
+  }
+
+  protected final void use(SessionReset own) {
+    reset = own;
+  }
+
+  protected final void use(CancelRules own) {
+    cancels = own;
+  }
+
+  protected final void use(ValueMapping own) {
+    values = own;
+  }
+
+  protected final void use(ResultRules own) {
+    results = own;
   }
 
   public final boolean has(Quirk quirk) {
@@ -119,12 +134,16 @@ public class Dialect {
     return SqlScan.of(sql, syntax);
   }
 
-  public Transactions transactions() {
-    return standardTransactions;
+  public final Transactions transactions() {
+    return transactions;
   }
 
-  public SessionReset reset() {
-    return noReset;
+  public final CancelRules cancels() {
+    return cancels;
+  }
+
+  public final SessionReset reset() {
+    return reset;
   }
 
   /** Returns whether a proxy may give the session to another client between transactions. */
@@ -137,12 +156,12 @@ public class Dialect {
     return null;
   }
 
-  public ValueMapping values() {
-    return standardValues;
+  public final ValueMapping values() {
+    return values;
   }
 
-  public ResultRules results() {
-    return standardResults;
+  public final ResultRules results() {
+    return results;
   }
 
   /** Returns null where statements go one at a time. */
@@ -220,78 +239,9 @@ public class Dialect {
     return first < rows && !allFailed ? first : -1;
   }
 
-  /** Returns the SQLState that the driver gives a statement which its own query timeout ends. */
-  public String queryTimeoutState() {
-    return "HYT00";
-  }
-
-  // Transactions
-
   /** Returns whether {@code e}, from the commit of a recovered branch, says that it only read. */
   public boolean hadNothingToCommit(XAException e) {
     return false;
-  }
-
-  // Deadlines
-
-  /** Asks the database to stop what is running. Called from another thread, and may block. */
-  public void cancel(Statement statement) throws SQLException {
-    statement.cancel();
-  }
-
-  /** Keeps a cancel that came too late for its statement from hitting the next. */
-  public void forgetCancel() throws SQLException {}
-
-  /** Cuts the connection. Called from another thread, and may block. */
-  public void abort() throws SQLException {
-    connection.abort(Runnable::run);
-  }
-
-  /** Cuts it with no word to the database, which may be dead. Called from another thread. */
-  public void sever() throws SQLException {
-    abort();
-  }
-
-  /** Returns whether the database answers, within any limit that {@link #limitWaits} has set. */
-  public boolean answers(int seconds) throws SQLException {
-    return connection.isValid(seconds);
-  }
-
-  /**
-   * Bounds the waits that a cancel cannot end.
-   *
-   * @return the value for {@link #restoreWaits}, or {@link #UNCHANGED}
-   */
-  public int limitWaits(long nanos) throws SQLException {
-    int millis = millis(nanos) + GRACE_MILLIS;
-    if (hasNetworkTimeout) {
-      try {
-        int previous = networkTimeout();
-        if (previous == 0 || millis < previous) {
-          setNetworkTimeout(millis);
-          return previous;
-        }
-      } catch (SQLFeatureNotSupportedException e) {
-        hasNetworkTimeout = false;
-      }
-    }
-    return UNCHANGED;
-  }
-
-  protected static int millis(long nanos) {
-    return (int) Math.min(Math.max(0, nanos) / 1_000_000 + 1, Integer.MAX_VALUE / 2);
-  }
-
-  public void restoreWaits(int previous) throws SQLException {
-    setNetworkTimeout(previous);
-  }
-
-  protected int networkTimeout() throws SQLException {
-    return connection.getNetworkTimeout();
-  }
-
-  public void setNetworkTimeout(int millis) throws SQLException {
-    connection.setNetworkTimeout(Runnable::run, millis);
   }
 
   // Session state

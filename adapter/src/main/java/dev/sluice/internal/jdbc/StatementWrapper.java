@@ -85,7 +85,10 @@ class StatementWrapper extends ForwardingStatement {
   final SQLTimeoutException asQueryTimeout(SQLTimeoutException e) {
     return queryTimeoutSeconds > 0 && Failures.isOwn(e)
         ? new SQLTimeoutException(
-            e.getMessage(), borrow.dialect().queryTimeoutState(), e.getErrorCode(), e.getCause())
+            e.getMessage(),
+            borrow.dialect().cancels().queryTimeoutState,
+            e.getErrorCode(),
+            e.getCause())
         : e;
   }
 

@@ -70,7 +70,7 @@ public final class Recovery {
           pool.lifecycle().loginAside(dialer, login, callers, Deadline.NONE);
       try {
         if (pool.connectTimeout() > 0) {
-          connection.dialect().limitWaits(pool.connectTimeout());
+          connection.dialect().cancels().limitWaits(pool.connectTimeout());
         }
         HostList hosts = dialer.hosts();
         if (hosts.urls().size() > 1

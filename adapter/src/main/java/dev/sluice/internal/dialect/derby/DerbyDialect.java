@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect.derby;
 
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
@@ -14,7 +15,6 @@ import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.sqltext.Trait;
 import dev.sluice.internal.values.DerbyValues;
-import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -45,7 +45,7 @@ public final class DerbyDialect extends Dialect {
               + "XADataSource";
         }
 
-        /** Its data sources take no URL. */
+        /** Derby's data sources take the parts of a URL, and not the URL itself. */
         @Override
         protected Map<String, String> xaProperties(String url, Map<String, String> properties) {
           Matcher parts = URL.matcher(url);
@@ -63,27 +63,6 @@ public final class DerbyDialect extends Dialect {
         }
       };
 
-  private final ValueMapping values = new DerbyValues();
-
-  private final ResultRules results =
-      new ResultRules() {
-        @Override
-        public KeySource keySource() {
-          return KeySource.AUTO_INCREMENT;
-        }
-
-        /** Only a VALUES list of one row sets it. A batch has no count. */
-        @Override
-        public boolean mayRepeatKey(SqlTraits sql, int count) {
-          return !sql.has(Trait.LISTS_VALUES) || Math.abs(count) != 1;
-        }
-
-        @Override
-        public String keyColumn(String name) {
-          return name.equals(name.toLowerCase(Locale.ROOT)) ? name.toUpperCase(Locale.ROOT) : name;
-        }
-      };
-
   private DerbyDialect(Connection connection) throws SQLException {
     super(
         connection,
@@ -91,46 +70,35 @@ public final class DerbyDialect extends Dialect {
             .with(EmptyList.NULL_TEST)
             .committingAt("set (current )?isolation "),
         Quirk.ENFORCES_READ_ONLY,
-        // It would commit an open query as the next statement runs, and show that one's writes.
+        // Derby would commit an open query as the next statement runs, and show it that one's
+        // writes.
         Quirk.STREAMS_ALONE,
-        // One that has run skips the check for read-only mode, and a batch finds its cleared
+        // A statement that has run skips the check for read-only mode, and a batch finds its
+        // cleared
         // arguments. Derby keeps the plans itself.
         Quirk.CANNOT_REUSE_STATEMENTS);
     if (!isRemote(connection.getMetaData().getURL())) {
       // It has no cancel, and its abort waits for the statement. An interrupt ends the connection.
       add(Quirk.EMBEDDED, Quirk.ABORTS_BY_INTERRUPT);
     }
+    use(
+        new Transactions(this) {
+          /** Derby's error code is a severity, and from 30000 up the transaction is gone. */
+          @Override
+          public boolean wasUndoneBy(SQLException e) {
+            return (e.getErrorCode() >= 30_000
+                    && !Failures.hasState(e, "2")
+                    && !Failures.hasState(e, "42"))
+                || super.wasUndoneBy(e);
+          }
+        });
+    use(new CancelRules(connection, "XCL52"));
+    use(new DerbyValues());
+    use(new Results());
   }
 
   private static boolean isRemote(String url) {
     return url.startsWith("jdbc:derby://");
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
-  }
-
-  @Override
-  public ResultRules results() {
-    return results;
-  }
-
-  private final Transactions transactions =
-      new Transactions(this) {
-        /** Its error code is a severity, and from 30000 up the transaction is gone. */
-        @Override
-        public boolean wasUndoneBy(SQLException e) {
-          return (e.getErrorCode() >= 30_000
-                  && !Failures.hasState(e, "2")
-                  && !Failures.hasState(e, "42"))
-              || super.wasUndoneBy(e);
-        }
-      };
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
   }
 
   @Override
@@ -145,8 +113,21 @@ public final class DerbyDialect extends Dialect {
     };
   }
 
-  @Override
-  public String queryTimeoutState() {
-    return "XCL52";
+  private static final class Results extends ResultRules {
+    @Override
+    public KeySource keySource() {
+      return KeySource.AUTO_INCREMENT;
+    }
+
+    /** Only an insert of one row from a VALUES list sets the key. A batch has no count. */
+    @Override
+    public boolean mayRepeatKey(SqlTraits sql, int count) {
+      return !sql.has(Trait.LISTS_VALUES) || Math.abs(count) != 1;
+    }
+
+    @Override
+    public String keyColumn(String name) {
+      return name.equals(name.toLowerCase(Locale.ROOT)) ? name.toUpperCase(Locale.ROOT) : name;
+    }
   }
 }

@@ -13,7 +13,6 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
-import dev.sluice.internal.dialect.SessionReset;
 import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
@@ -21,15 +20,11 @@ import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.sqltext.Trait;
 import dev.sluice.internal.values.H2Values;
-import dev.sluice.internal.values.ValueMapping;
-import java.io.IOException;
 import java.lang.reflect.Method;
-import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -83,73 +78,17 @@ public final class H2Dialect extends Dialect {
         }
       };
 
-  private static final String NO_OP = "set @sluice_no_op = null";
+  static final String NO_OP = "set @sluice_no_op = null";
 
   /** How many pools keep each in-memory database, by its URL. */
   @GuardedBy("H2Dialect.class")
   private static final Map<String, Integer> KEPT = new HashMap<>();
 
   /** The embedded session. SQL's SET would do the same, but make every session prepare afresh. */
-  private record Session(
+  record Session(
       Object target, Method isLazy, Method setLazy, Method getLockTimeout, Method setLockTimeout) {}
 
   private final @Nullable Session session;
-
-  /** The driver ignores an abort and a network timeout. Its socket is private, as seen in 2.2. */
-  private final @Nullable Socket socket;
-
-  private final H2Reset reset;
-
-  private final Transactions transactions =
-      new Transactions(this) {
-        @Override
-        public Optional<Boolean> isInRawTransaction() throws SQLException {
-          if (session == null) {
-            // Over a network, the driver learns the mode only from an update that succeeds.
-            execute(NO_OP);
-          }
-          return Optional.of(!connection.getAutoCommit());
-        }
-      };
-
-  private final ValueMapping values = new H2Values(() -> setting("TIME ZONE"));
-
-  private final ResultRules results =
-      new ResultRules() {
-        /**
-         * A lazy query that fails keeps what it has written, and a lazy join sees what others
-         * commit while it is read.
-         */
-        @Override
-        public boolean streams(SqlTraits sql) {
-          return sql.kind().isRead()
-              && (session == null || (sql.onlyReads() && !sql.has(Trait.JOINS)));
-        }
-
-        @Override
-        public <T> T stream(JdbcCall<T> query) throws SQLException {
-          if (session == null
-              || (Boolean) DriverReflection.invoke(session.isLazy, session.target)) {
-            return query.call();
-          }
-          DriverReflection.invoke(session.setLazy, session.target, true);
-          try {
-            return query.call();
-          } finally {
-            DriverReflection.invoke(session.setLazy, session.target, false);
-          }
-        }
-
-        @Override
-        public boolean mayHaveMoreResults(SqlTraits sql) {
-          return false;
-        }
-
-        @Override
-        public KeySource keySource() {
-          return KeySource.NAMED_COLUMN;
-        }
-      };
 
   private H2Dialect(Connection connection) throws SQLException {
     super(
@@ -172,15 +111,25 @@ public final class H2Dialect extends Dialect {
                 own.method("setLazyQueryExecution", boolean.class),
                 own.method("getLockTimeout"),
                 own.method("setLockTimeout", int.class));
-    socket =
-        own != null && session == null && own.peek("transferList") instanceof List<?> links
-            ? (Socket) DriverReflection.of(links.get(0)).call("getSocket")
-            : null;
     if (session != null) {
       // It streams alone, since lazy rows would see the writes of the loop that reads them.
       add(Quirk.EMBEDDED, Quirk.CANNOT_ABORT, Quirk.SWITCHES_LOCALLY, Quirk.STREAMS_ALONE);
     }
-    reset = new H2Reset(this, session == null ? null : own);
+    use(
+        new Transactions(this) {
+          @Override
+          public Optional<Boolean> isInRawTransaction() throws SQLException {
+            if (session == null) {
+              // Over a network, the driver learns the mode only from an update that succeeds.
+              execute(NO_OP);
+            }
+            return Optional.of(!connection.getAutoCommit());
+          }
+        });
+    use(new H2Reset(this, session == null ? null : own));
+    use(new H2Cancels(this, session, own));
+    use(new H2Values(() -> setting("TIME ZONE")));
+    use(new Results());
     knownAs(strings("select session_id()").get(0));
   }
 
@@ -194,26 +143,6 @@ public final class H2Dialect extends Dialect {
   @Override
   public Catalog catalog() {
     return new H2Catalog(this);
-  }
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
-  }
-
-  @Override
-  public SessionReset reset() {
-    return reset;
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
-  }
-
-  @Override
-  public ResultRules results() {
-    return results;
   }
 
   /** It names a unique constraint by its index, and calls a lost update a deadlock too. */
@@ -233,76 +162,6 @@ public final class H2Dialect extends Dialect {
       case 50200 -> Failure.of(Reason.LOCK_TIMEOUT);
       default -> super.failureOf(e);
     };
-  }
-
-  @Override
-  public String queryTimeoutState() {
-    return "57014";
-  }
-
-  /** The cancel stays on the session's cached command; any SET empties that cache. */
-  @Override
-  public void forgetCancel() throws SQLException {
-    execute(NO_OP);
-  }
-
-  @Override
-  public void abort() throws SQLException {
-    onSocket(
-        open -> {
-          open.close();
-          return 0;
-        });
-  }
-
-  @Override
-  protected int networkTimeout() throws SQLException {
-    return onSocket(Socket::getSoTimeout);
-  }
-
-  @Override
-  public void setNetworkTimeout(int millis) throws SQLException {
-    onSocket(
-        open -> {
-          open.setSoTimeout(millis);
-          return 0;
-        });
-  }
-
-  private interface SocketCall {
-    int on(Socket open) throws IOException;
-  }
-
-  private int onSocket(SocketCall call) throws SQLException {
-    try {
-      return socket == null ? 0 : call.on(socket);
-    } catch (IOException e) {
-      throw new SQLException(e.toString(), "08006", e);
-    }
-  }
-
-  /** A wait for a row lock ignores a cancel, and there is no network to cut. */
-  @Override
-  public int limitWaits(long nanos) throws SQLException {
-    if (session == null) {
-      return super.limitWaits(nanos);
-    }
-    int millis = millis(nanos);
-    int previous = (Integer) DriverReflection.invoke(session.getLockTimeout, session.target);
-    if (millis >= previous) {
-      return UNCHANGED;
-    }
-    DriverReflection.invoke(session.setLockTimeout, session.target, millis + 1);
-    return previous;
-  }
-
-  @Override
-  public void restoreWaits(int previous) throws SQLException {
-    if (session == null) {
-      super.restoreWaits(previous);
-    } else {
-      DriverReflection.invoke(session.setLockTimeout, session.target, previous);
-    }
   }
 
   /** A connection of its own would keep it too, but would count among the pool's sessions. */
@@ -327,6 +186,40 @@ public final class H2Dialect extends Dialect {
           Statement statement = last.createStatement()) {
         statement.execute("set db_close_delay 0");
       }
+    }
+  }
+
+  private final class Results extends ResultRules {
+    /**
+     * A lazy query that fails keeps what it has written, and a lazy join sees what others commit
+     * while it is read.
+     */
+    @Override
+    public boolean streams(SqlTraits sql) {
+      return sql.kind().isRead() && (session == null || (sql.onlyReads() && !sql.has(Trait.JOINS)));
+    }
+
+    @Override
+    public <T> T stream(JdbcCall<T> query) throws SQLException {
+      if (session == null || (Boolean) DriverReflection.invoke(session.isLazy, session.target)) {
+        return query.call();
+      }
+      DriverReflection.invoke(session.setLazy, session.target, true);
+      try {
+        return query.call();
+      } finally {
+        DriverReflection.invoke(session.setLazy, session.target, false);
+      }
+    }
+
+    @Override
+    public boolean mayHaveMoreResults(SqlTraits sql) {
+      return false;
+    }
+
+    @Override
+    public KeySource keySource() {
+      return KeySource.NAMED_COLUMN;
     }
   }
 }

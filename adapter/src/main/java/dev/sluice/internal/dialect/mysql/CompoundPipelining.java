@@ -92,7 +92,7 @@ final class CompoundPipelining implements Pipelining {
         wire.readAnswer(rollback);
         isWhole = failure == null || !wire.hadWarnings();
       } catch (SQLException lostAfterTheOutcome) {
-        dialect.sever();
+        dialect.cancels().sever();
       }
     }
     if (riding != null) {

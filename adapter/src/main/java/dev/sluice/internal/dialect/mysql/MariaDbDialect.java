@@ -6,7 +6,6 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
-import dev.sluice.internal.dialect.ResultRules;
 import dev.sluice.internal.dialect.RidingReset;
 import dev.sluice.internal.values.ZoneCache;
 import java.io.IOException;
@@ -59,23 +58,11 @@ public final class MariaDbDialect extends MySqlFamily {
 
   private final boolean preparesOnServer;
 
-  private final ResultRules results =
-      new Results() {
-        @Override
-        public void finishStreams() throws SQLException {
-          execute("do 0");
-        }
-
-        @Override
-        public boolean isStillSending(Statement statement) throws SQLException {
-          ResultSet rows = statement.getFetchSize() == 0 ? null : statement.getResultSet();
-          return rows != null && !(Boolean) DriverReflection.of(rows).call("loaded");
-        }
-      };
-
   private MariaDbDialect(Connection connection, ZoneCache zones) throws SQLException {
     super(connection, zones);
     add(Quirk.WRITES_NEED_EXECUTE);
+    use(new DriverCancels());
+    use(new DriverResults());
     DriverReflection driver = DriverReflection.of(connection, "org.mariadb.jdbc.Connection");
     wire = MariaDbWire.of(driver);
     options = driver == null ? null : driver.then("getContext").then("getConf");
@@ -100,11 +87,6 @@ public final class MariaDbDialect extends MySqlFamily {
   }
 
   @Override
-  public ResultRules results() {
-    return results;
-  }
-
-  @Override
   public boolean isFatal(SQLException e) {
     // With a failover mode in its URL, the driver says so when it has logged in again by itself.
     return super.isFatal(e) || Failures.hasState(e, "25S03") || isOutOfStep(e);
@@ -121,29 +103,6 @@ public final class MariaDbDialect extends MySqlFamily {
                 .dropWhile(frame -> !frame.getMethodName().equals("fetchRemaining"))
                 .anyMatch(frame -> frame.getClassName().startsWith("org.mariadb.jdbc.client.impl."))
             || isOutOfStep(failure.getCause()));
-  }
-
-  /**
-   * The driver's abort first logs in to kill the query. Only a private field has the socket, as
-   * seen in 3.5. In a version that differs, the cut takes as long as that login.
-   */
-  @Override
-  public void sever() throws SQLException {
-    DriverReflection own = DriverReflection.of(connection, "org.mariadb.jdbc.Connection");
-    if (own != null && own.then("getClient").peek("socket") instanceof Socket socket) {
-      try {
-        socket.close();
-      } catch (IOException e) {
-        throw new SQLException(e);
-      }
-    } else {
-      abort();
-    }
-  }
-
-  @Override
-  public String queryTimeoutState() {
-    return "70100";
   }
 
   /** The driver takes the flag as a hint. */
@@ -223,10 +182,47 @@ public final class MariaDbDialect extends MySqlFamily {
         : new MariaDbRidingReset(wire, of);
   }
 
-  /** The driver only ever adds to it, and gives out its own. */
+  /** The driver only ever adds to the client info, and gives out its own copy of it. */
   @Override
   public void restoreClientInfo(Properties saved) throws SQLException {
     connection.getClientInfo().clear();
     super.restoreClientInfo(saved);
+  }
+
+  private final class DriverCancels extends Cancels {
+    DriverCancels() {
+      super("70100");
+    }
+
+    /**
+     * The driver's abort first logs in to kill the query. Only a private field has the socket, as
+     * seen in 3.5. In a version that differs, the cut takes as long as that login.
+     */
+    @Override
+    public void sever() throws SQLException {
+      DriverReflection own = DriverReflection.of(connection, "org.mariadb.jdbc.Connection");
+      if (own != null && own.then("getClient").peek("socket") instanceof Socket socket) {
+        try {
+          socket.close();
+        } catch (IOException e) {
+          throw new SQLException(e);
+        }
+      } else {
+        abort();
+      }
+    }
+  }
+
+  private final class DriverResults extends Results {
+    @Override
+    public void finishStreams() throws SQLException {
+      execute("do 0");
+    }
+
+    @Override
+    public boolean isStillSending(Statement statement) throws SQLException {
+      ResultSet rows = statement.getFetchSize() == 0 ? null : statement.getResultSet();
+      return rows != null && !(Boolean) DriverReflection.of(rows).call("loaded");
+    }
   }
 }

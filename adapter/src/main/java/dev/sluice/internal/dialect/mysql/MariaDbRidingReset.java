@@ -124,7 +124,7 @@ final class MariaDbRidingReset implements RidingReset, MariaDbWire.Interceptor {
 
   private void closeQuietly() {
     try {
-      dialect.sever();
+      dialect.cancels().sever();
     } catch (SQLException alreadyGone) {
       // Its next use fails either way.
     }

@@ -66,7 +66,7 @@ final class MultiQueryPipelining implements Pipelining {
       if (dialect.isFatal(e)) {
         throw e;
       }
-      dialect.forgetCancel();
+      dialect.cancels().forgetCancel();
       dialect.execute("set sql_select_limit = ifnull(@sluice_limit, @@sql_select_limit)");
       int step = Integer.parseInt(dialect.strings("select ifnull(@sluice_step, 0)").get(0));
       steps.failedAt(step);

@@ -6,7 +6,6 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
-import dev.sluice.internal.dialect.ResultRules;
 import dev.sluice.internal.values.ZoneCache;
 import java.lang.reflect.Method;
 import java.net.URLEncoder;
@@ -47,23 +46,6 @@ public final class MySqlDialect extends MySqlFamily {
   /** The driver's own object, unless a wrapper hides it. */
   private final @Nullable DriverReflection driver;
 
-  private final ResultRules results =
-      new Results() {
-        /** Any other size has the driver hold the whole result. */
-        @Override
-        public int fetchSize(int rows, boolean isFirst) {
-          return isFirst ? Integer.MIN_VALUE : 0;
-        }
-
-        @Override
-        public boolean isStillSending(Statement statement) throws SQLException {
-          return driver != null
-              && statement.getFetchSize() == Integer.MIN_VALUE
-              && DriverReflection.of(session().call("getProtocol")).call("getStreamingData")
-                  != null;
-        }
-      };
-
   private final @Nullable DriverReflection serverSession;
   private final @Nullable Method setAutoCommit;
   private final @Nullable Method statusFlags;
@@ -72,6 +54,8 @@ public final class MySqlDialect extends MySqlFamily {
   private MySqlDialect(Connection connection, ZoneCache zones) throws SQLException {
     super(connection, zones);
     add(Quirk.ROW_LIMIT_COSTS_ROUND_TRIPS);
+    use(new Cancels("HYT00"));
+    use(new DriverResults());
     driver = DriverReflection.of(connection, "com.mysql.cj.jdbc.JdbcConnection");
     serverSession = driver == null ? null : session().then("getServerSession");
     setAutoCommit =
@@ -98,12 +82,7 @@ public final class MySqlDialect extends MySqlFamily {
     return isAllowed ? new MultiQueryPipelining(this) : null;
   }
 
-  @Override
-  public ResultRules results() {
-    return results;
-  }
-
-  /** The driver has that state for a rollback in auto-commit mode too. */
+  /** The driver also gives SQLState 08003 to a rollback in auto-commit mode. */
   @Override
   public boolean isFatal(SQLException e) {
     return Failures.hasState(e, "08003") ? isClosed() : super.isFatal(e);
@@ -184,6 +163,21 @@ public final class MySqlDialect extends MySqlFamily {
     session().call("resetSessionState");
     for (String sql : statements) {
       execute(sql);
+    }
+  }
+
+  private final class DriverResults extends Results {
+    /** Any other size has the driver hold the whole result. */
+    @Override
+    public int fetchSize(int rows, boolean isFirst) {
+      return isFirst ? Integer.MIN_VALUE : 0;
+    }
+
+    @Override
+    public boolean isStillSending(Statement statement) throws SQLException {
+      return driver != null
+          && statement.getFetchSize() == Integer.MIN_VALUE
+          && DriverReflection.of(session().call("getProtocol")).call("getStreamingData") != null;
     }
   }
 }

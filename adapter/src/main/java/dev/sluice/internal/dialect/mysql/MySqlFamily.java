@@ -2,6 +2,7 @@ package dev.sluice.internal.dialect.mysql;
 
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.dialect.BulkTable;
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Catalog;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.ConstraintNames;
@@ -15,7 +16,6 @@ import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
 import dev.sluice.internal.dialect.RidingReset;
-import dev.sluice.internal.dialect.SessionReset;
 import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
@@ -23,7 +23,6 @@ import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.sqltext.Trait;
 import dev.sluice.internal.values.MySqlValues;
-import dev.sluice.internal.values.ValueMapping;
 import dev.sluice.internal.values.ZoneCache;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -101,10 +100,7 @@ public abstract class MySqlFamily extends Dialect {
   /** ProxySQL stops routing a session's reads at any SET of which it cannot keep track. */
   final boolean isBehindProxySql;
 
-  private final MySqlValues values;
   final String version;
-  private final MySqlTransactions transactions;
-  private final MySqlReset reset;
   private @Nullable Pipelining pipelining;
   private boolean isStrict;
 
@@ -132,25 +128,16 @@ public abstract class MySqlFamily extends Dialect {
     if (!version.contains("TiDB")) {
       add(Quirk.ENFORCES_READ_ONLY);
     }
-    values = new MySqlValues(this::strings, zones, connection);
-    transactions = new MySqlTransactions(this);
-    reset = new MySqlReset(this, transactions);
+    MySqlTransactions transactions = new MySqlTransactions(this);
+    use(transactions);
+    use(new MySqlReset(this, transactions));
+    use(new MySqlValues(this::strings, zones, connection));
   }
 
   final boolean isAtLeast(int major, int minor) {
     String[] numbers = version.split("\\D+", 3);
     int own = Integer.parseInt(numbers[0]);
     return own > major || (own == major && Integer.parseInt(numbers[1]) >= minor);
-  }
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
-  }
-
-  @Override
-  public SessionReset reset() {
-    return reset;
   }
 
   @Override
@@ -161,11 +148,6 @@ public abstract class MySqlFamily extends Dialect {
   @Override
   public Cluster newCluster() {
     return new MySqlCluster(this, isMariaDbServer);
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
   }
 
   @Override
@@ -207,25 +189,6 @@ public abstract class MySqlFamily extends Dialect {
   @Override
   public boolean hadNothingToCommit(XAException e) {
     return e.errorCode == XAException.XA_RBROLLBACK;
-  }
-
-  /** {@code isValid} would replace the network timeout. */
-  @Override
-  public boolean answers(int seconds) throws SQLException {
-    execute("do 0");
-    return true;
-  }
-
-  /** A kill that found the session idle may still end its next statement: let that be this one. */
-  @Override
-  public void forgetCancel() throws SQLException {
-    try {
-      execute("do 0");
-    } catch (SQLException e) {
-      if (isFatal(e)) {
-        throw e;
-      }
-    }
   }
 
   @Override
@@ -287,6 +250,33 @@ public abstract class MySqlFamily extends Dialect {
   /** Returns null where the driver cannot send a command before the last is answered. */
   @Nullable RidingReset newRidingReset(MySqlReset of) {
     return null;
+  }
+
+  class Cancels extends CancelRules {
+    Cancels(String queryTimeoutState) {
+      super(connection, queryTimeoutState);
+    }
+
+    /** {@code isValid} would replace the network timeout. */
+    @Override
+    public boolean answers(int seconds) throws SQLException {
+      execute("do 0");
+      return true;
+    }
+
+    /**
+     * A kill that found the session idle may still end its next statement: let that be this one.
+     */
+    @Override
+    public void forgetCancel() throws SQLException {
+      try {
+        execute("do 0");
+      } catch (SQLException e) {
+        if (isFatal(e)) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** Rows come down the wire unasked, and are in the way of all else until they are read. */

@@ -80,7 +80,8 @@ final class MySqlReset extends SessionReset {
         family.isMariaDbServer ? dialect.rows(MARIADB_VARIABLES) : mySqlVariables()) {
       if (row.get(0).matches(PINNED) || (row.get(2).equals("1") && !row.get(0).matches(EXCLUDED))) {
         // MySQL's driver sets this one to NULL, which either server shows as the empty string.
-        boolean isNull = row.get(0).equalsIgnoreCase("character_set_results") && row.get(1).equals("''");
+        boolean isNull =
+            row.get(0).equalsIgnoreCase("character_set_results") && row.get(1).equals("''");
         assignments.append("@@session.%s=%s, ".formatted(row.get(0), isNull ? "null" : row.get(1)));
       }
     }

@@ -1,5 +1,6 @@
 package dev.sluice.internal.dialect.oracle;
 
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
@@ -7,13 +8,10 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
-import dev.sluice.internal.dialect.SessionReset;
-import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.values.OracleValues;
-import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
@@ -75,16 +73,6 @@ public final class OracleDialect extends Dialect {
   private static final Pattern CAUSE = Pattern.compile("ORA-02091.*?ORA-(\\d{5})", Pattern.DOTALL);
   private static final String CONSTRAINT = "\\((?:[^().]*\\.)?([^()]+)\\)";
 
-  private final ValueMapping values = new OracleValues(this::strings);
-
-  private final ResultRules results =
-      new ResultRules() {
-        @Override
-        public KeySource keySource() {
-          return KeySource.NAMED_COLUMN;
-        }
-      };
-
   private OracleDialect(Connection connection) {
     super(
         connection,
@@ -92,23 +80,17 @@ public final class OracleDialect extends Dialect {
         Quirk.LOBS_USE_SESSION,
         Quirk.TELLS_OF_ROLLBACKS,
         Quirk.KEEPS_SAVEPOINTS);
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
-  }
-
-  @Override
-  public ResultRules results() {
-    return results;
-  }
-
-  private final SessionReset reset = new OracleReset(this);
-
-  @Override
-  public SessionReset reset() {
-    return reset;
+    use(new OracleTransactions(this));
+    use(new OracleReset(this));
+    use(new CancelRules(connection, "72000"));
+    use(new OracleValues(this::strings));
+    use(
+        new ResultRules() {
+          @Override
+          public KeySource keySource() {
+            return KeySource.NAMED_COLUMN;
+          }
+        });
   }
 
   @Override
@@ -126,13 +108,6 @@ public final class OracleDialect extends Dialect {
     return e.getErrorCode() == OPEN_FOR_READING;
   }
 
-  private final Transactions transactions = new OracleTransactions(this);
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
-  }
-
   @Override
   public @Nullable Failure failureOf(SQLException e) {
     // A deferred constraint's own error follows that of the commit.
@@ -148,10 +123,5 @@ public final class OracleDialect extends Dialect {
       case 54, 2049, 30006 -> Failure.of(Reason.LOCK_TIMEOUT);
       default -> super.failureOf(e);
     };
-  }
-
-  @Override
-  public String queryTimeoutState() {
-    return "72000";
   }
 }

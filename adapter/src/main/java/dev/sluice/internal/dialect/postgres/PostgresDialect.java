@@ -4,6 +4,7 @@ import dev.sluice.internal.base.DriverReflection;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.dialect.BulkTable;
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Catalog;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.Dialect;
@@ -13,14 +14,10 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
-import dev.sluice.internal.dialect.ResultRules;
-import dev.sluice.internal.dialect.SessionReset;
-import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.values.PostgresValues;
-import dev.sluice.internal.values.ValueMapping;
 import java.lang.reflect.Method;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -88,10 +85,6 @@ public final class PostgresDialect extends Dialect {
 
   private final @Nullable DriverReflection driver;
   private final @Nullable PostgresWire wire;
-  private final PostgresTransactions transactions;
-  private final PostgresReset reset;
-  private final PostgresValues values;
-  private final PostgresResults results;
   private final @Nullable Pipelining pipelining;
 
   /** The driver's query executor, and its getter for the notifications that have already come. */
@@ -118,10 +111,12 @@ public final class PostgresDialect extends Dialect {
     executor = driver == null ? null : driver.then("getQueryExecutor");
     notifications = executor == null ? null : executor.method("getNotifications");
     wire = PostgresWire.of(driver);
-    transactions = new PostgresTransactions(this, driver);
-    reset = new PostgresReset(this, driver, transactions);
-    values = new PostgresValues(this::strings, connection);
-    results = new PostgresResults(this, driver);
+    PostgresTransactions transactions = new PostgresTransactions(this, driver);
+    use(transactions);
+    use(new PostgresReset(this, driver, transactions));
+    use(new Cancels());
+    use(new PostgresValues(this::strings, connection));
+    use(new PostgresResults(this, driver));
     pipelining = wire == null ? null : new PostgresPipelining(this, wire);
   }
 
@@ -133,16 +128,6 @@ public final class PostgresDialect extends Dialect {
   @Override
   public BulkTable describeTable(String name) throws SQLException {
     return driver == null ? super.describeTable(name) : PostgresCopy.of(this, driver, name);
-  }
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
-  }
-
-  @Override
-  public SessionReset reset() {
-    return reset;
   }
 
   @Nullable PostgresWire wire() {
@@ -168,16 +153,6 @@ public final class PostgresDialect extends Dialect {
   @Override
   public Cluster newCluster() {
     return new PostgresCluster(this);
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
-  }
-
-  @Override
-  public ResultRules results() {
-    return results;
   }
 
   /**
@@ -236,24 +211,6 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public String queryTimeoutState() {
-    return "57014";
-  }
-
-  /**
-   * {@code Statement.cancel} does nothing while rows are fetched, and on a silent network it makes
-   * the statement's own thread wait for it, even after an abort.
-   */
-  @Override
-  public void cancel(Statement statement) throws SQLException {
-    if (driver == null) {
-      super.cancel(statement);
-    } else {
-      driver.call("cancelQuery");
-    }
-  }
-
-  @Override
   public void initialized() throws SQLException {
     if (driver != null) {
       follow(Rule.BACKSLASH_ESCAPES, !(Boolean) driver.call("getStandardConformingStrings"));
@@ -287,6 +244,25 @@ public final class PostgresDialect extends Dialect {
       return driver != null && driver.then("getQueryExecutor").peek("lockedFor") != null;
     } catch (SQLException anotherVersion) {
       return false;
+    }
+  }
+
+  private final class Cancels extends CancelRules {
+    Cancels() {
+      super(connection, "57014");
+    }
+
+    /**
+     * {@code Statement.cancel} does nothing while rows are fetched, and on a silent network it
+     * makes the statement's own thread wait for it, even after an abort.
+     */
+    @Override
+    public void cancel(Statement statement) throws SQLException {
+      if (driver == null) {
+        super.cancel(statement);
+      } else {
+        driver.call("cancelQuery");
+      }
     }
   }
 }

@@ -1,19 +1,18 @@
 package dev.sluice.internal.dialect.sqlite;
 
 import dev.sluice.internal.base.DriverReflection;
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
-import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.values.SqliteValues;
-import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.UUID;
@@ -48,34 +47,6 @@ public final class SqliteDialect extends Dialect {
               Rule.FUNCTIONS_ONLY_READ)
           .with(EmptyList.SUBQUERY);
 
-  private final @Nullable DriverReflection driver;
-
-  private final ValueMapping values = new SqliteValues();
-
-  private final ResultRules results =
-      new ResultRules() {
-        @Override
-        public int fetchSize(int rows, boolean isFirst) {
-          return 0;
-        }
-
-        @Override
-        public boolean mayHaveMoreResults(SqlTraits sql) {
-          return false;
-        }
-
-        @Override
-        public KeySource keySource() {
-          return KeySource.RETURNING;
-        }
-
-        /** A batch, which has no count, leaves the key of the statement's last run. */
-        @Override
-        public boolean mayRepeatKey(SqlTraits sql, int count) {
-          return count <= 0;
-        }
-      };
-
   private SqliteDialect(Connection connection) throws SQLException {
     super(
         connection,
@@ -90,17 +61,10 @@ public final class SqliteDialect extends Dialect {
         Quirk.ROWS_HOLD_UP_COMMITS,
         Quirk.DROPS_LATER_STATEMENTS,
         Quirk.REPEATS_LAST_COUNT);
-    driver = DriverReflection.of(connection, "org.sqlite.SQLiteConnection");
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
-  }
-
-  @Override
-  public ResultRules results() {
-    return results;
+    use(new SqliteTransactions(this));
+    use(new Cancels(connection));
+    use(new SqliteValues());
+    use(new Results());
   }
 
   /** After each statement the driver sends BEGIN and COMMIT, and here leaves the first standing. */
@@ -111,14 +75,7 @@ public final class SqliteDialect extends Dialect {
         || super.isFatal(e);
   }
 
-  private final Transactions transactions = new SqliteTransactions(this);
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
-  }
-
-  /** It has no SQLStates. Its message begins with the result code, and names only a check. */
+  /** SQLite has no SQLStates. Its message begins with the result code, and names only a check. */
   @Override
   public @Nullable Failure failureOf(SQLException e) {
     return switch (String.valueOf(e.getMessage()).replaceFirst("(?s)\\[SQLITE_(\\w+)].*", "$1")) {
@@ -134,21 +91,54 @@ public final class SqliteDialect extends Dialect {
     };
   }
 
-  /** A wait for a lock ignores a cancel. */
-  @Override
-  public int limitWaits(long nanos) throws SQLException {
-    int previous = driver == null ? 0 : (Integer) driver.call("getBusyTimeout");
-    if (millis(nanos) >= previous) {
-      return UNCHANGED;
+  /** A wait for a lock ignores a cancel, so a deadline lowers the busy timeout. */
+  private static final class Cancels extends CancelRules {
+    private final @Nullable DriverReflection driver;
+
+    Cancels(Connection connection) throws SQLException {
+      super(connection, "HYT00");
+      driver = DriverReflection.of(connection, "org.sqlite.SQLiteConnection");
     }
-    restoreWaits(millis(nanos));
-    return previous;
+
+    @Override
+    public int limitWaits(long nanos) throws SQLException {
+      int previous = driver == null ? 0 : (Integer) driver.call("getBusyTimeout");
+      if (millis(nanos) >= previous) {
+        return UNCHANGED;
+      }
+      restoreWaits(millis(nanos));
+      return previous;
+    }
+
+    @Override
+    public void restoreWaits(int millis) throws SQLException {
+      if (driver != null) {
+        DriverReflection.invoke(
+            driver.method("setBusyTimeout", int.class), driver.target(), millis);
+      }
+    }
   }
 
-  @Override
-  public void restoreWaits(int millis) throws SQLException {
-    if (driver != null) {
-      DriverReflection.invoke(driver.method("setBusyTimeout", int.class), driver.target(), millis);
+  private static final class Results extends ResultRules {
+    @Override
+    public int fetchSize(int rows, boolean isFirst) {
+      return 0;
+    }
+
+    @Override
+    public boolean mayHaveMoreResults(SqlTraits sql) {
+      return false;
+    }
+
+    @Override
+    public KeySource keySource() {
+      return KeySource.RETURNING;
+    }
+
+    /** A batch, which has no count, leaves the key of the statement's last run. */
+    @Override
+    public boolean mayRepeatKey(SqlTraits sql, int count) {
+      return count <= 0;
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect.sqlserver;
 
 import dev.sluice.internal.base.DriverReflection;
+import dev.sluice.internal.dialect.CancelRules;
 import dev.sluice.internal.dialect.Dialect;
 import dev.sluice.internal.dialect.Failure;
 import dev.sluice.internal.dialect.Failure.Reason;
@@ -8,14 +9,11 @@ import dev.sluice.internal.dialect.LoginRecipe;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules;
-import dev.sluice.internal.dialect.SessionReset;
-import dev.sluice.internal.dialect.Transactions;
 import dev.sluice.internal.sqltext.EmptyList;
 import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import dev.sluice.internal.sqltext.Syntax.Rule;
 import dev.sluice.internal.values.SqlServerValues;
-import dev.sluice.internal.values.ValueMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -58,15 +56,6 @@ public final class SqlServerDialect extends Dialect {
         }
       };
 
-  private final ValueMapping values = new SqlServerValues();
-  private final ResultRules results = new Results();
-  private final Transactions transactions = new SqlServerTransactions(this);
-
-  private final SessionReset reset;
-
-  /** The connection behind the handle of an XA connection, whose own abort only detaches it. */
-  private final Connection physical;
-
   private SqlServerDialect(Connection connection) throws SQLException {
     super(
         connection,
@@ -82,42 +71,25 @@ public final class SqlServerDialect extends Dialect {
         Quirk.HIDES_UNREAD_FAILURES);
     DriverReflection handle =
         DriverReflection.of(connection, "com.microsoft.sqlserver.jdbc.ISQLServerConnection");
-    physical =
+    // The driver's own connection stands behind an XA connection's, whose abort only detaches it.
+    Connection physical =
         handle == null
             ? connection
             : (Connection)
                 Objects.requireNonNullElse(handle.peek("wrappedConnection"), handle.target());
-    reset =
+    use(new SqlServerTransactions(this));
+    use(
         Objects.requireNonNullElse(
-            SqlServerReset.of(this, DriverReflection.of(physical)), super.reset());
-  }
-
-  @Override
-  public SessionReset reset() {
-    return reset;
-  }
-
-  @Override
-  public void abort() throws SQLException {
-    physical.abort(Runnable::run);
-  }
-
-  @Override
-  public ValueMapping values() {
-    return values;
-  }
-
-  @Override
-  public ResultRules results() {
-    return results;
+            SqlServerReset.of(this, DriverReflection.of(physical)), reset()));
+    use(new CancelRules(physical, "HY008"));
+    use(new SqlServerValues());
+    use(new Results());
   }
 
   @Override
   public void initialized() throws SQLException {
     knownAs(strings("select @@spid").get(0));
   }
-
-  // Failures
 
   /** The database is read-only, or is a replica that cannot be used in its present role. */
   @Override
@@ -152,25 +124,13 @@ public final class SqlServerDialect extends Dialect {
     return isCheck ? Reason.CHECK : Reason.FOREIGN_KEY;
   }
 
-  @Override
-  public String queryTimeoutState() {
-    return "HY008";
-  }
-
-  // Transactions
-
-  @Override
-  public Transactions transactions() {
-    return transactions;
-  }
-
-  /** It closes the statements that were made since {@code beginRequest}. */
+  /** The driver closes the statements that were made since {@code beginRequest}. */
   @Override
   public boolean mayResetAtEndRequest() {
     return true;
   }
 
-  /** A batch runs on after a failure, which the driver throws only to who reads that far. */
+  /** A batch runs on after a failure, which the driver throws only once its result is read. */
   private static final class Results extends ResultRules {
     /** A trigger can add results to any write. */
     @Override
