@@ -1,8 +1,10 @@
 package dev.sluice.ra;
 
+import dev.sluice.internal.config.SettingNames;
 import dev.sluice.internal.config.Settings;
 import java.io.Serializable;
-import java.util.List;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -34,21 +36,34 @@ public abstract class PoolProperties implements Serializable {
     }
   }
 
-  /**
-   * Undoes a default that a server has set over the admin's value, as one may where the two spell
-   * the name differently. Two values of the admin's stay under two spellings, which is refused.
-   */
+  /** Settles each property that the server has set more than once, under different spellings. */
   final void preferChosenValues() {
-    given.forEach(
-        (name, values) -> {
-          if (values.size() > 1) {
-            List<String> chosen =
-                values.stream().filter(value -> !Settings.isDefault(name, value)).toList();
-            for (int i = 0; i < chosen.size(); i++) {
-              typed.put(i == 0 ? name : name.toUpperCase(Locale.ROOT), chosen.get(i));
-            }
-          }
-        });
+    given.forEach((name, values) -> choose(name, values, typed));
     given.clear();
+  }
+
+  /** Returns what a factory would make of these properties, whose names are as they were typed. */
+  static Map<String, String> chosen(Map<String, String> properties) {
+    Map<String, Set<String>> values = new HashMap<>();
+    properties.forEach(
+        (name, value) ->
+            values.computeIfAbsent(SettingNames.find(name), any -> new HashSet<>()).add(value));
+    Map<String, String> chosen = new HashMap<>();
+    values.forEach((name, all) -> choose(name, all, chosen));
+    return chosen;
+  }
+
+  /**
+   * A default yields to any other value, since a console may have copied it into the pool. Two
+   * other values stay under two spellings, which is refused when the settings are parsed.
+   */
+  private static void choose(String name, Set<String> values, Map<String, String> chosen) {
+    String spelling = name;
+    for (String value : values) {
+      if (values.size() == 1 || !Settings.isDefault(name, value)) {
+        chosen.put(spelling, value);
+        spelling = name.toUpperCase(Locale.ROOT);
+      }
+    }
   }
 }

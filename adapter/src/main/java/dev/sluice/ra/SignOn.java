@@ -30,7 +30,7 @@ record SignOn(
     for (PasswordCredential credential : subject.getPrivateCredentials(PasswordCredential.class)) {
       ManagedConnectionFactory owner = credential.getManagedConnectionFactory();
       if (owner == null || isOwn.test(owner)) {
-        return new SignOn(subject, login(credential, pool.settings()), null);
+        return new SignOn(subject, login(credential, owner, pool.settings()), null);
       }
     }
     return new SignOn(
@@ -42,12 +42,24 @@ record SignOn(
                 "28000"));
   }
 
-  private static @Nullable Credentials login(PasswordCredential credential, Settings settings) {
-    String user = Objects.requireNonNullElse(credential.getUserName(), "").strip();
-    String password = credential.getPassword() == null ? "" : new String(credential.getPassword());
+  /** The server passes the pool's own login back, as it was when it made {@code owner}. */
+  private static @Nullable Credentials login(
+      PasswordCredential credential, @Nullable ManagedConnectionFactory owner, Settings settings) {
+    Credentials login =
+        new Credentials(
+            Objects.requireNonNullElse(credential.getUserName(), "").strip(),
+            credential.getPassword() == null ? "" : new String(credential.getPassword()));
     boolean isPools =
-        user.equals(settings.user())
-            && (password.isEmpty() || password.equals(settings.password()));
-    return isPools || user.isEmpty() ? null : new Credentials(user, password);
+        owner instanceof SluiceManagedConnectionFactory own
+            ? repeats(login, own.getUser(), own.getPassword())
+            : repeats(login, settings.user(), settings.password());
+    return isPools || login.user().isEmpty() ? null : login;
+  }
+
+  private static boolean repeats(
+      Credentials login, @Nullable String user, @Nullable String password) {
+    return user != null
+        && login.user().equals(user.strip())
+        && (login.password().isEmpty() || login.password().equals(password));
   }
 }

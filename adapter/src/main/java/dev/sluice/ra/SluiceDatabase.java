@@ -95,13 +95,14 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
   private final class Requests implements ServerSource.Factory {
     @Override
     public ServerPool pool() throws SQLException {
-      return factory.currentPool();
+      return factory.pool();
     }
 
     @Override
-    public EntryHandle allocate(@Nullable Credentials login) throws ResourceException {
+    public EntryHandle allocate(ServerPool pool, @Nullable Credentials login)
+        throws ResourceException {
       Request request = login == null ? Request.USUAL : new Request(login);
-      return ((SluiceConnection) manager.allocateConnection(factory.current(), request))
+      return ((SluiceConnection) manager.allocateConnection(pool.factory(), request))
           .serverHandle();
     }
   }
@@ -118,6 +119,6 @@ public final class SluiceDatabase extends AbstractDatabase implements Serializab
 
   @Override
   public String toString() {
-    return factory.current().toString();
+    return factory.toString();
   }
 }

@@ -7,6 +7,7 @@ import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.jta.Recovery;
 import dev.sluice.internal.pool.Pool;
+import dev.sluice.internal.server.PoolDefinition;
 import dev.sluice.internal.server.PoolEntry;
 import dev.sluice.internal.server.ServerListeners;
 import dev.sluice.internal.server.ServerPool;
@@ -80,8 +81,13 @@ final class SluiceManagedConnection implements ManagedConnection {
     }
   }
 
-  SluiceManagedConnectionFactory factory() {
-    return factory;
+  @SuppressWarnings("ReferenceEquality") // Two pools may have equal properties.
+  boolean isFrom(@Nullable ServerPool pool) {
+    return server == pool;
+  }
+
+  @Nullable PoolDefinition definition() {
+    return server.definition();
   }
 
   Pool pool() {
@@ -99,7 +105,7 @@ final class SluiceManagedConnection implements ManagedConnection {
   }
 
   private PoolEntry newPoolEntry() {
-    PoolEntry added = factory.current().knownPool(server).addEntry(listeners);
+    PoolEntry added = server.addEntry(listeners);
     poolEntry = added;
     return added;
   }
@@ -155,11 +161,11 @@ final class SluiceManagedConnection implements ManagedConnection {
    * ones, and then put them into the new pool.
    */
   boolean evictIfStale() {
+    server.followDefinition();
     PoolEntry known = poolEntry;
-    if (known == null || (!factory.isReplaced() && known.isLive()) || known.isInUse()) {
+    if (known == null || known.isLive() || known.isInUse()) {
       return false;
     }
-    known.destroy();
     known.discard("its properties have changed.");
     return true;
   }

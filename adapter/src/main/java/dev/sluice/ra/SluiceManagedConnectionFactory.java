@@ -33,10 +33,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.security.auth.Subject;
 import org.jspecify.annotations.Nullable;
 
-/** One of the server's pools. All of Sluice's state for that pool hangs on this object. */
-@SuppressWarnings("ReferenceEquality") // Two pools may have equal properties.
+/**
+ * The factory of one of the server's pools. A server may make a new factory whenever a property
+ * changes, and keep the old ones in use. All of them lead to the same {@link ServerPool}.
+ */
 public final class SluiceManagedConnectionFactory extends PoolSetters
-    implements ManagedConnectionFactory,
+    implements ServerPool.Factory,
         ResourceAdapterAssociation,
         TransactionSupport,
         ValidatingManagedConnectionFactory {
@@ -53,14 +55,8 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
   private transient @Nullable PrintWriter logWriter;
   private transient volatile @Nullable ServerPool pool;
 
-  /** The server's definition of its pool, if the server shows that. */
-  private transient volatile @Nullable PoolDefinition definition;
-
-  /** A server may make a new factory when a property changes, and keep its old ones in use. */
-  private transient volatile @Nullable SluiceManagedConnectionFactory successor;
-
-  /** The pool of the factory that it has replaced, until it has given that its own properties. */
-  private transient volatile @Nullable ServerPool predecessor;
+  /** The server's connection manager of the latest lookup, which knows the pool that it is for. */
+  private transient volatile @Nullable ConnectionManager manager;
 
   /** Has the pool finish what a crash has left. Null until the first lookup. */
   private transient volatile @Nullable Runnable leftovers;
@@ -68,89 +64,49 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
   /** Called by the server. */
   public SluiceManagedConnectionFactory() {}
 
-  /** Returns the factory that now stands for this one's pool. */
-  SluiceManagedConnectionFactory current() {
-    SluiceManagedConnectionFactory latest = this;
-    for (SluiceManagedConnectionFactory next = successor; next != null; next = next.successor) {
-      latest = next;
-    }
-    return latest;
-  }
-
-  boolean isReplaced() {
-    return successor != null;
-  }
-
-  /** Follows the factory that the server now has for this one's pool, if that is another. */
-  private void lookForSuccessor() {
-    SluiceManagedConnectionFactory latest = current();
-    PoolDefinition known = latest.definition;
-    if (known != null
-        && known.factory() instanceof SluiceManagedConnectionFactory live
-        && live != latest
-        && !live.isReplaced()) {
-      try {
-        live.replace(latest, known);
-      } catch (SQLException badSetting) {
-        // Its callers hear of that, and the next properties take over instead.
+  /** Returns its pool, which is made at first use, when the server has set every property. */
+  ServerPool pool() throws SQLException {
+    ServerPool known = pool;
+    try {
+      if (known == null || known.isSuperseded()) {
+        known = findPool(definition());
       }
+      known.checkSettings();
+      return known;
+    } catch (DatabaseException badSetting) {
+      throw Failures.jdbc(badSetting);
     }
   }
 
-  /** Takes over the pool. Under the lock throughout, so that no caller gets it half changed. */
-  private synchronized void replace(SluiceManagedConnectionFactory earlier, PoolDefinition known)
+  private synchronized ServerPool findPool(@Nullable PoolDefinition definition)
       throws SQLException {
-    if (earlier.isReplaced()) {
-      return;
-    }
-    definition = known;
-    ServerPool old = earlier.pool != null ? earlier.pool : earlier.predecessor;
-    if (old != null) {
-      ServerPool own = pool;
-      if (own != null && own != old) {
-        // It was used before the server showed which pool it serves.
-        own.destroyEntries();
-      }
-      predecessor = old;
-      pool = null;
-    }
-    earlier.successor = this;
-    createPool();
-  }
-
-  /**
-   * Returns whether {@code other} is this factory, its equal, or its pool's under other properties.
-   */
-  boolean isSamePoolAs(ManagedConnectionFactory other) {
-    if (!equals(other) && other instanceof SluiceManagedConnectionFactory that) {
-      lookForSuccessor();
-      that.lookForSuccessor();
-      return current() == that.current();
-    }
-    return equals(other);
-  }
-
-  /** Returns the pool that is in force. One with no entry may have been replaced unseen. */
-  ServerPool currentPool() throws SQLException {
-    ServerPool known = current().pool;
-    if (known == null || !known.hasEntries()) {
-      lookForSuccessor();
-      return current().pool();
+    ServerPool known = pool;
+    if (known == null || definition != null) {
+      known = running().pools().of(this, definition);
+      pool = known;
     }
     return known;
   }
 
-  /**
-   * Returns its own pool. The settings are parsed at first use, when the server has set them all.
-   */
-  ServerPool pool() throws SQLException {
+  /** For Sluice's own use. */
+  @Override
+  public void serve(ServerPool own) {
+    pool = own;
+  }
+
+  /** Returns the server's definition of its pool, if the server shows that. */
+  private @Nullable PoolDefinition definition() {
     ServerPool known = pool;
-    if (known != null) {
-      return known;
+    if (known != null && known.definition() != null) {
+      return known.definition();
     }
-    // Not under the lock, since it takes other factories' locks.
-    running().runtime().lookForSuccessors();
-    return createPool();
+    ServerProfile server = profile();
+    return server == null ? null : server.definitionOf(this, manager);
+  }
+
+  private @Nullable ServerProfile profile() {
+    SluiceResourceAdapter.Running running = adapter == null ? null : adapter.running();
+    return running == null ? null : running.profile();
   }
 
   private SluiceResourceAdapter.Running running() throws SQLException {
@@ -174,93 +130,71 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
 
   /** Returns whether an operator has suspended its pool. */
   boolean isSuspended() {
-    ServerPool known = current().pool;
+    ServerPool known = pool;
     return known != null && known.pool().suspension() != Suspension.State.RUNNING;
   }
 
-  /** Returns its own pool, or {@code fallback} if there has been no use for one yet. */
-  ServerPool knownPool(ServerPool fallback) {
-    return Objects.requireNonNullElse(pool, fallback);
+  /** Returns whether the server may have meant this factory's pool by {@code other}. */
+  boolean isSamePoolAs(ManagedConnectionFactory other) {
+    PoolDefinition own = definition();
+    if (own != null && other instanceof SluiceManagedConnectionFactory that) {
+      // The server no longer knows a factory that it has replaced before anyone had used it.
+      return own.equals(Objects.requireNonNullElse(that.definition(), own));
+    }
+    return equals(other);
   }
 
-  private synchronized ServerPool createPool() throws SQLException {
-    SluiceResourceAdapter.Running running = running();
-    try {
-      if (pool == null) {
-        findDefinition();
-        Settings settings = settings();
-        ServerPool lasting = predecessor;
-        if (lasting != null) {
-          lasting.reconfigure(settings);
-        } else {
-          lasting =
-              new ServerPool(
-                  running.runtime(),
-                  running.profile(),
-                  settings,
-                  definition,
-                  this::lookForSuccessor);
-        }
-        pool = lasting;
-        predecessor = null;
-        lasting.review();
-      }
-      return pool;
-    } catch (DatabaseException badSetting) {
-      throw Failures.jdbc(badSetting);
-    }
-  }
-
-  private Settings settings() {
-    PoolDefinition known = definition;
-    if (known != null) {
-      // First, since these are as the admin spelled them, and a driver may mind the letter case.
-      SettingNames.check(known.propertyNames());
-    }
-    Map<String, String> properties = SettingNames.resolve(typed());
-    if (known != null && known.keepOutOfTransactions()) {
+  /** For Sluice's own use. */
+  @Override
+  public Settings settings(PoolDefinition.@Nullable Contents defined) {
+    Map<String, String> properties =
+        SettingNames.resolve(defined == null ? typed() : chosen(defined.properties()));
+    if (defined != null && defined.isNonTransactional()) {
       if (Settings.asksForXa(properties)) {
         throw new DatabaseException(
             "The pool's transaction support NoTransaction and the Sluice property xa=true contradict each other. Remove one.");
       }
       properties.put("jta", "false");
     }
-    return Settings.parse(properties);
-  }
-
-  private void findDefinition() {
-    SluiceResourceAdapter.Running running = adapter == null ? null : adapter.running();
-    if (definition == null && running != null) {
-      definition = running.profile().definitionOf(this);
+    ServerProfile server = profile();
+    if (server != null && properties.getOrDefault("name", "").isBlank()) {
+      properties.put("name", server.nameOf(manager, definition()));
     }
+    return Settings.parse(properties);
   }
 
   @Override
   public Object createConnectionFactory(ConnectionManager manager) {
-    findDefinition();
+    this.manager = manager;
+    showInJmx();
     finishLeftovers();
     SluiceDatabase database = new SluiceDatabase(this, manager);
     if (adapter != null && Settings.asksForWarmth(typed())) {
       adapter.whenRunning(database::warm);
-    } else if (definition != null) {
-      showInJmx();
     }
     return database;
   }
 
+  /**
+   * Makes the pool ahead of its first call, where the server will show when it has been deleted.
+   */
   private void showInJmx() {
+    ServerPool known = pool;
+    PoolDefinition definition = known == null || known.definition() == null ? definition() : null;
     try {
-      pool();
-    } catch (SQLException badSetting) {
+      if (definition != null) {
+        findPool(definition);
+      }
+    } catch (SQLException | DatabaseException badSetting) {
       // Its first caller hears of that.
     }
   }
 
   /** Runs at each lookup, since only the caller's application may have the driver. */
   private void finishLeftovers() {
-    SluiceResourceAdapter.Running running = adapter == null ? null : adapter.running();
-    if (leftovers == null && running != null && Settings.asksForXa(typed())) {
-      leftovers = running.profile().leftoversOf(() -> currentPool().lender());
+    ServerProfile server = profile();
+    if (leftovers == null && server != null && Settings.asksForXa(typed())) {
+      leftovers = server.leftoversOf(() -> pool().lender());
     }
     Runnable known = leftovers;
     if (known != null) {
@@ -279,7 +213,7 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
   }
 
   StandaloneDatabase openStandalone() {
-    return new DefaultConnectionManager(settings(), this::standbyAt).database();
+    return new DefaultConnectionManager(settings(null), this::standbyAt).database();
   }
 
   private Settings standbyAt(String url) {
@@ -293,9 +227,9 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
   @Override
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo request) throws ResourceException {
-    lookForSuccessor();
     try {
-      return new SluiceManagedConnection(current(), subject, request);
+      pool().followDefinition();
+      return new SluiceManagedConnection(this, subject, request);
     } catch (SQLException e) {
       throw new ResourceException(e.getMessage(), e);
     }
@@ -315,12 +249,10 @@ public final class SluiceManagedConnectionFactory extends PoolSetters
   }
 
   private boolean matches(SluiceManagedConnection connection) {
-    SluiceManagedConnectionFactory maker = connection.factory();
-    if (maker != this) {
-      lookForSuccessor();
-      maker.lookForSuccessor();
-    }
-    return maker.current() == current() && !connection.evictIfStale();
+    boolean isOwn =
+        connection.isFrom(pool)
+            || (connection.definition() != null && connection.definition().equals(definition()));
+    return isOwn && !connection.evictIfStale();
   }
 
   @Override

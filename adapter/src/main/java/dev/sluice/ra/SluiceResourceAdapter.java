@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.runtime.AdapterRuntime;
 import dev.sluice.internal.runtime.ServerScheduler;
+import dev.sluice.internal.server.ServerPools;
 import dev.sluice.internal.server.ServerProfile;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.spi.ActivationSpec;
@@ -29,7 +30,11 @@ public final class SluiceResourceAdapter implements ResourceAdapter, Serializabl
   private static final long serialVersionUID = 1L;
 
   /** What it has while it runs. */
-  record Running(AdapterRuntime runtime, ServerScheduler scheduler, ServerProfile profile) {}
+  record Running(
+      AdapterRuntime runtime,
+      ServerScheduler scheduler,
+      ServerProfile profile,
+      ServerPools pools) {}
 
   private transient volatile @Nullable Running running;
 
@@ -57,7 +62,7 @@ public final class SluiceResourceAdapter implements ResourceAdapter, Serializabl
         new AdapterRuntime(scheduler, context.getTransactionSynchronizationRegistry());
     scheduler.start(runtime::tick);
     synchronized (this) {
-      running = new Running(runtime, scheduler, profile);
+      running = new Running(runtime, scheduler, profile, new ServerPools(runtime, profile));
       stoppedIn = null;
       if (early != null) {
         early.forEach(task -> scheduler.executeAfter(Scheduler.TICK, task));

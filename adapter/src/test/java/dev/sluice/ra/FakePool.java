@@ -24,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAException;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /**
@@ -45,6 +46,9 @@ public class FakePool
 
   /** What else the server does as it lends. */
   transient volatile ThrowingConsumer<ManagedConnection> onLend = connection -> {};
+
+  /** What the server does before it looks for an entry, without its lock. */
+  transient volatile Executable onAllocate = () -> {};
 
   transient volatile ThrowingConsumer<ManagedConnection> onLazyEnlist = connection -> {};
 
@@ -68,6 +72,11 @@ public class FakePool
   @Override
   public Object allocateConnection(ManagedConnectionFactory factory, ConnectionRequestInfo request)
       throws ResourceException {
+    try {
+      onAllocate.execute();
+    } catch (Throwable e) {
+      throw new ResourceAllocationException(e);
+    }
     ManagedConnection connection = lend(factory, request);
     try {
       Object handle = connection.getConnection(subject, request);

@@ -8,6 +8,7 @@ import dev.sluice.internal.server.PoolDefinition;
 import dev.sluice.internal.server.ServerProfile;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import jakarta.resource.spi.work.Work;
 import jakarta.resource.spi.work.WorkManager;
@@ -110,7 +111,8 @@ public final class FakeServer implements AutoCloseable {
 
   private final class ShowsDefinitions extends ServerProfile {
     @Override
-    public PoolDefinition definitionOf(ManagedConnectionFactory factory) {
+    public PoolDefinition definitionOf(
+        ManagedConnectionFactory factory, ConnectionManager manager) {
       return definitions.get(factory);
     }
   }

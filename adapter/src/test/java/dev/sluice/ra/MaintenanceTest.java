@@ -99,7 +99,7 @@ class MaintenanceTest extends OnFakePool {
   }
 
   @Test
-  void whatReachesAPoolJustAsItIsReplacedGoesToItsSuccessor() throws Exception {
+  void listenersAndSuspensionsReachThePoolAfterAChangeOfProperty() throws Exception {
     Pool old = first.pool().pool();
     change("maxIdleConns=3");
     injected.ping();

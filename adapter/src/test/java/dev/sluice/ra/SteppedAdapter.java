@@ -60,7 +60,7 @@ public final class SteppedAdapter {
 
   private final class ShowsDefinition extends ServerProfile implements PoolDefinition {
     @Override
-    public PoolDefinition definitionOf(ManagedConnectionFactory any) {
+    public PoolDefinition definitionOf(ManagedConnectionFactory any, ConnectionManager manager) {
       return this;
     }
 

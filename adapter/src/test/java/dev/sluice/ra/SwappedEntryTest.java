@@ -39,6 +39,29 @@ class SwappedEntryTest {
   }
 
   @Test
+  void anIdleEntryThatTheServerSwapsAsItServesACallerCostsNoSession() {
+    Database db = ofSize(1);
+    db.ping();
+    pool.onAllocate = pool::flush;
+    db.ping();
+    assertThat(db.stats().dials()).isOne();
+  }
+
+  /** Payara has it wait if another caller takes the entry that was made for it. */
+  @Test
+  void aCallerThatWaitsInAPoolWithRoomToGrowAsksAgain() {
+    Database db = ofSize(2);
+    try (Conn unused = db.conn()) {
+      pool.onAllocate =
+          () -> {
+            pool.onAllocate = () -> {};
+            Thread.sleep(60_000);
+          };
+      assertThat(db.withTimeout(Duration.ofSeconds(10)).queryOne("select 1", int.class)).isOne();
+    }
+  }
+
+  @Test
   void theNewEntryGetsNoSessionWhileTheOldOnesIsClosing() throws Exception {
     Database db = ofSize(1);
     CountDownLatch closing = new CountDownLatch(1);

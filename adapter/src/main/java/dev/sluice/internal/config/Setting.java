@@ -36,7 +36,7 @@ public enum Setting {
       "allowUnrecoverableXa",
       "false",
       "true for a demo: allows two-phase commits that a crash would leave half done for good."),
-  NAME("name", "", "A label for messages and metrics. Empty: made from the URL, without secrets."),
+  NAME("name", "", "A label for messages and metrics. Empty: the server's name for the pool."),
   MAX_OPEN_CONNS(
       "maxOpenConns",
       "0",

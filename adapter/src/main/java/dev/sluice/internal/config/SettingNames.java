@@ -38,7 +38,7 @@ public final class SettingNames {
     Map<String, String> resolved = new HashMap<>();
     given.forEach(
         (name, value) -> {
-          String own = find(name.strip());
+          String own = find(name);
           String earlier = value == null ? null : resolved.put(own, value);
           if (earlier != null && !earlier.equals(value)) {
             throw new DatabaseException(
@@ -52,10 +52,12 @@ public final class SettingNames {
 
   /** Throws as {@link #resolve} does if one of them is unknown. */
   public static void check(Collection<String> names) {
-    names.forEach(name -> find(name.strip()));
+    names.forEach(SettingNames::find);
   }
 
-  private static String find(String name) {
+  /** Returns a setting's own spelling, or throws if there is no such setting. */
+  public static String find(String typed) {
+    String name = typed.strip();
     return ALL.stream()
         .filter(name::equalsIgnoreCase)
         .findFirst()

@@ -22,11 +22,8 @@ public final class AdapterRuntime {
   final Scheduler scheduler;
   final Jta jta;
 
-  /** What a pool does at each tick, and when the server has made another. */
-  record Member(LongConsumer tick, Runnable lookForSuccessor) {}
-
-  /** The pools that are in use. */
-  private final Map<Pool, Member> active = new ConcurrentHashMap<>();
+  /** The pools that are in use, with what each does at a tick. */
+  private final Map<Pool, LongConsumer> active = new ConcurrentHashMap<>();
 
   private final Set<Dialer> dataKeepers = ConcurrentHashMap.newKeySet();
 
@@ -39,7 +36,7 @@ public final class AdapterRuntime {
   /** Does what is due in each pool. Runs on the timer. */
   public void tick() {
     long now = scheduler.now();
-    active.values().forEach(member -> member.tick.accept(now));
+    active.values().forEach(tick -> tick.accept(now));
     DeadlockWatch.look(active.keySet(), now);
   }
 
@@ -47,13 +44,8 @@ public final class AdapterRuntime {
     return active.keySet().stream().anyMatch(pool -> pool.isHeldBy(thread));
   }
 
-  /** Has each pool that the server has replaced hand over, before a new one lends anything. */
-  public void lookForSuccessors() {
-    active.values().forEach(member -> member.lookForSuccessor.run());
-  }
-
-  void add(Pool pool, Member member) {
-    active.put(pool, member);
+  void add(Pool pool, LongConsumer tick) {
+    active.put(pool, tick);
   }
 
   /** Notes a pool that may keep an in-memory database. No server says when a pool is removed. */
@@ -83,9 +75,9 @@ public final class AdapterRuntime {
   /** Ends every borrow and connection. The scheduler has stopped by now. */
   public void stop() {
     active.forEach(
-        (pool, member) -> {
+        (pool, tick) -> {
           pool.stop("the adapter was stopped");
-          member.tick.accept(scheduler.now());
+          tick.accept(scheduler.now());
         });
     dataKeepers.forEach(Dialer::releaseData);
   }

@@ -34,8 +34,8 @@ public final class PoolEngine {
       return false;
     }
 
-    /** Finds out now whether the server has replaced the pool. */
-    default void lookForSuccessor() {}
+    /** Hears that the pool is empty and not known to be defined, and so has left JMX. */
+    default void fellOutOfUse() {}
 
     /** Returns where a login with no caller looks for the driver, if not beside the adapter. */
     default @Nullable ClassLoader usersLoader() {
@@ -152,7 +152,7 @@ public final class PoolEngine {
     boolean isInUse =
         !runtime.scheduler.isStopped() && (host.hasEntries() || !pool.isEmpty() || isAwaited());
     if (isInUse) {
-      runtime.add(pool, new AdapterRuntime.Member(this::tick, host::lookForSuccessor));
+      runtime.add(pool, this::tick);
     } else {
       runtime.remove(pool);
       if (pool.dialer().keepsData()) {
@@ -161,6 +161,7 @@ public final class PoolEngine {
     }
     if (!isInUse) {
       hide();
+      host.fellOutOfUse();
     } else if (bean == null) {
       bean = PoolBean.register(pool);
     }

@@ -109,10 +109,8 @@ public class EntryHandle extends ServerHandle {
     if (isAway && owner != null && !associated.isEnlisted()) {
       ServerListeners listeners = associated.listeners.snapshot();
       strayed = true;
-      poolEntry
-          .home
-          .strays()
-          .add(owner, () -> listeners.tell(ConnectionEvent.CONNECTION_CLOSED, this, null));
+      poolEntry.home.strays.add(
+          owner, () -> listeners.tell(ConnectionEvent.CONNECTION_CLOSED, this, null));
       poolEntry.discard("a handle was closed outside the component that opened it.");
     } else {
       if (isAway) {
@@ -125,7 +123,7 @@ public class EntryHandle extends ServerHandle {
   @Override
   protected final void closedAgain() {
     if (strayed) {
-      poolEntry.home.strays().tellDueIn(poolEntry.home.profile().component());
+      poolEntry.home.strays.tellDueIn(poolEntry.home.profile().component());
     }
   }
 

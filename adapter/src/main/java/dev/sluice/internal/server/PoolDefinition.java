@@ -1,29 +1,42 @@
 package dev.sluice.internal.server;
 
 import jakarta.resource.spi.ManagedConnectionFactory;
-import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One of the server's pools, as it is defined now. */
+/**
+ * One of the server's pools, as it is defined now. Two are equal if they stand for the same pool,
+ * whatever its properties are at the time.
+ */
 public interface PoolDefinition {
-  /** Returns the factory that serves it, which is a new one after its properties change. */
-  @Nullable ManagedConnectionFactory factory();
-
-  /** Returns its maximum size, or 0 if that cannot be told just now. */
-  int maxSize();
-
-  /** Returns its wait limit in nanoseconds, or 0 for none. */
-  long maxWait();
-
-  /** Returns the names of the properties that it has for the factory, as the admin spelled them. */
-  default List<String> propertyNames() {
-    return List.of();
+  /**
+   * What an admin has set.
+   *
+   * @param properties those for the factory, under the names that the admin typed
+   * @param isNonTransactional whether the pool is declared to stay out of JTA
+   */
+  record Contents(Map<String, String> properties, boolean isNonTransactional) {
+    /** Leaves out the properties, which may hold a password. */
+    @Override
+    public String toString() {
+      return "Contents";
+    }
   }
 
   /**
-   * Keeps the server from enlisting it if it is declared non-transactional, and returns whether.
+   * Returns the factory that serves the pool, which is a new one after its properties change. It is
+   * null while the server rebuilds the pool, and once the pool has been deleted.
    */
-  default boolean keepOutOfTransactions() {
-    return false;
+  @Nullable ManagedConnectionFactory factory();
+
+  /** Returns the pool's maximum size, or 0 if that cannot be told just now. */
+  int maxSize();
+
+  /** Returns the pool's wait limit in nanoseconds, or 0 for none. */
+  long maxWait();
+
+  /** Returns null if they cannot be read just now. The factory's own properties then apply. */
+  default @Nullable Contents contents() {
+    return null;
   }
 }

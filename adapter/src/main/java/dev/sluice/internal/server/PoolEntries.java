@@ -47,7 +47,7 @@ final class PoolEntries {
     return lastChange;
   }
 
-  synchronized PoolEntry add(PoolEntry.Home home, ServerListeners listeners) {
+  synchronized PoolEntry add(ServerPool home, ServerListeners listeners) {
     Vacancy vacancy = vacancies.poll();
     long generation = vacancy != null ? vacancy.generation : pool.supply().newGeneration();
     PoolEntry poolEntry = new PoolEntry(home, listeners, generation);

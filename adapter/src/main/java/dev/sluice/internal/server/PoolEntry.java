@@ -2,9 +2,7 @@ package dev.sluice.internal.server;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.borrow.Borrow;
-import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Enlistment;
-import dev.sluice.internal.borrow.Lender;
 import dev.sluice.internal.jta.Branch;
 import dev.sluice.internal.jta.TwoPhaseCommit;
 import jakarta.resource.ResourceException;
@@ -16,8 +14,7 @@ import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One of the server's pool entries. It holds no connection: it only entries a borrow, and is what
+/* * One of the server's pool entries. It holds no connection: it only permits a borrow, and is what
  * the server enlists. The server calls in from any thread.
  */
 public final class PoolEntry {
@@ -27,25 +24,11 @@ public final class PoolEntry {
   private enum State {
     LIVE,
     DESTROYED,
-    /** Sluice has had the server destroy it, which says nothing about any connection. */
+    /** The server is replacing it with another, which says nothing about any connection. */
     DISCARDED
   }
 
-  /** The pool, as its entries see it. */
-  interface Home {
-    Lender lender();
-
-    ServerProfile profile();
-
-    StrayHandles strays();
-
-    /** Returns what the server shows of the calling thread's transaction. */
-    Coordinator coordinator();
-
-    void destroyed(PoolEntry poolEntry, boolean wasDiscarded);
-  }
-
-  final Home home;
+  final ServerPool home;
   final ServerListeners listeners;
 
   /** Each connection from before the oldest entry has been flushed. */
@@ -69,7 +52,7 @@ public final class PoolEntry {
   private boolean lent;
   private boolean used;
 
-  PoolEntry(Home home, ServerListeners listeners, long generation) {
+  PoolEntry(ServerPool home, ServerListeners listeners, long generation) {
     this.home = home;
     this.listeners = listeners;
     this.generation = generation;
@@ -81,7 +64,7 @@ public final class PoolEntry {
     synchronized (this) {
       if (ignoredCleanup) {
         ignoredCleanup = false;
-        displaced = isEnlisted() ? displaced : openTickets();
+        displaced = isEnlisted() ? displaced : openHandles();
       }
       serverHandle.next = serverHandles;
       serverHandles = serverHandle;
@@ -109,7 +92,7 @@ public final class PoolEntry {
     return false;
   }
 
-  private synchronized List<EntryHandle> openTickets() {
+  private synchronized List<EntryHandle> openHandles() {
     if (serverHandles == null) {
       return List.of();
     }
@@ -175,7 +158,7 @@ public final class PoolEntry {
    * that is a leak. From another it is a stray call, about a handle that was closed long ago.
    */
   public void cleanup() {
-    List<EntryHandle> open = openTickets();
+    List<EntryHandle> open = openHandles();
     Enlistment current = enlistment;
     boolean isEnlisted = current != null && current.isOpen();
     if (!open.isEmpty() || isEnlisted) {
@@ -204,20 +187,30 @@ public final class PoolEntry {
     }
   }
 
-  /** Handles the server's {@code destroy()}. A live borrow may finish first. */
+  /**
+   * Handles the server's {@code destroy()}. A live borrow may finish first. If an entry comes free
+   * just as a full pool has found none, Payara destroys that one and makes another for the caller.
+   */
   public void destroy() {
+    boolean isSwap = home.definition() != null && !isInUse() && home.inServer.hasCurrentThread();
+    end(isSwap ? State.DISCARDED : State.DESTROYED);
+  }
+
+  /** Gives it up as if the server had destroyed it. */
+  void retire() {
+    end(State.DESTROYED);
+  }
+
+  private void end(State last) {
     if (state == State.LIVE) {
-      state = State.DESTROYED;
-      home.destroyed(this, false);
+      state = last;
+      home.destroyed(this, last == State.DISCARDED);
     }
   }
 
   /** Has the server drop it. An entry costs nothing, but some servers then drop every other too. */
   public void discard(String why) {
-    if (state == State.LIVE) {
-      state = State.DISCARDED;
-      home.destroyed(this, true);
-    }
+    end(State.DISCARDED);
     String message = home.lender().pool().name().prefix() + why;
     listeners.tell(ConnectionEvent.CONNECTION_ERROR_OCCURRED, null, new ResourceException(message));
   }

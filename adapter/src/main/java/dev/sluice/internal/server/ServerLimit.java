@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * pool's definition where the server shows it. Elsewhere they are learned from a caller that waits
  * in the server, and now and then one more is sent there in case the maximum has been raised.
  */
-final class ServerLimit implements LimitSource, ServerWait.Findings {
+final class ServerLimit implements LimitSource {
   private static final long SCOUT_EVERY = TimeUnit.MILLISECONDS.toNanos(200);
 
   /** A scout that is already in the server may not be woken by a change. */
@@ -81,6 +81,11 @@ final class ServerLimit implements LimitSource, ServerWait.Findings {
     }
   }
 
+  /** Returns whether the pool's definition shows that it may grow beyond so many entries. */
+  boolean allowsMoreThan(int size) {
+    return definition != null && size < maxSize;
+  }
+
   /** Reads the definition again, or forgets a maximum that the entries have outgrown. */
   void review() {
     int size = definition == null ? 0 : definition.maxSize();
@@ -111,16 +116,15 @@ final class ServerLimit implements LimitSource, ServerWait.Findings {
     }
   }
 
-  @Override
-  public void isFullAt(int size, boolean allInUse) {
+  /** Notes that a caller waits in the server although each of so many entries is lent. */
+  void isFullAt(int size, boolean allInUse) {
     if (definition == null) {
       holdBack(!allInUse);
       set(size, maxWait);
     }
   }
 
-  @Override
-  public void nobodyWaits() {
+  void nobodyWaits() {
     holdBack(false);
   }
 

@@ -1,21 +1,28 @@
 package dev.sluice.internal.server;
 
+import dev.sluice.DatabaseException;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Lender;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Suspension;
-import dev.sluice.internal.runtime.AdapterRuntime;
 import dev.sluice.internal.runtime.PoolEngine;
 import jakarta.resource.spi.ConnectionManager;
+import jakarta.resource.spi.ManagedConnectionFactory;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One of the server's pools, with Sluice's engine behind its entries. */
-public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
+/**
+ * One of the server's pools, with Sluice's engine behind its entries. It follows the server's
+ * definition of that pool, and lasts through every change of its properties.
+ */
+public final class ServerPool implements PoolEngine.Host {
+  /** For how long a server may be rebuilding a pool. */
+  static final long REBUILD = TimeUnit.SECONDS.toNanos(2);
+
   /** A pool that has lost its last entry is gone by then, if it was not merely emptied. */
   private static final long REWARM_AFTER = TimeUnit.SECONDS.toNanos(2);
 
@@ -25,14 +32,44 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
   /** To be taken for deleted would end a suspension, so that pool is given longer. */
   private static final long REDEFINITION_IF_SUSPENDED = TimeUnit.SECONDS.toNanos(10);
 
-  private final ServerProfile profile;
+  /** A managed connection factory of this deployment of the adapter. */
+  public interface Factory extends ManagedConnectionFactory {
+    /**
+     * Parses the contents of the pool's definition or, without those, its own properties.
+     *
+     * @throws DatabaseException if a property is wrong
+     */
+    Settings settings(PoolDefinition.@Nullable Contents defined);
+
+    /** Ties it to its pool, which the server will not show once it has made the next factory. */
+    void serve(ServerPool pool);
+  }
+
+  /**
+   * What the pool's settings were last taken from.
+   *
+   * @param mistake what is wrong with the properties, if they could not be applied
+   * @param since when they were taken
+   */
+  private record Source(
+      Factory factory,
+      PoolDefinition.@Nullable Contents contents,
+      @Nullable String mistake,
+      long since) {}
+
+  private final ServerPools owner;
   private final PoolEngine engine;
-  final @Nullable PoolDefinition definition;
-  private final Runnable lookForSuccessor;
+  private final @Nullable PoolDefinition definition;
   final PoolEntries entries;
   final ServerLimit limit;
   final ServerWait inServer;
-  private final StrayHandles strays = new StrayHandles();
+  final StrayHandles strays = new StrayHandles();
+
+  /** Replaced under the lock. */
+  private volatile Source source;
+
+  /** Whether the server has deleted the pool, and its last connection and caller have gone. */
+  private volatile boolean isDeleted;
 
   /**
    * A way to the server for work that has no caller, through one of the pool's connection
@@ -55,27 +92,21 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
 
   private final AtomicBoolean probing = new AtomicBoolean();
 
-  /** Creates one that calls {@code lookForSuccessor} whenever its properties may have changed. */
-  public ServerPool(
-      AdapterRuntime runtime,
-      ServerProfile profile,
-      Settings settings,
-      @Nullable PoolDefinition definition,
-      Runnable lookForSuccessor) {
-    this.profile = profile;
+  ServerPool(ServerPools owner, Factory factory, @Nullable PoolDefinition definition) {
+    this.owner = owner;
     this.definition = definition;
-    this.lookForSuccessor = lookForSuccessor;
-    engine = new PoolEngine(runtime, settings, profile, this);
+    PoolDefinition.Contents contents = definition == null ? null : definition.contents();
+    engine = new PoolEngine(owner.runtime, factory.settings(contents), owner.profile, this);
     Pool pool = engine.pool();
+    lastDefined = pool.scheduler().now();
+    source = new Source(factory, contents, null, lastDefined);
     entries = new PoolEntries(pool);
     limit = new ServerLimit(pool, entries, definition, this::proveRoom);
-    inServer = new ServerWait(engine.lender(), entries, limit);
+    inServer = new ServerWait(pool, entries, limit);
     pool.limitBy(limit);
     limit.review();
-    lastDefined = pool.scheduler().now();
   }
 
-  @Override
   public Lender lender() {
     return engine.lender();
   }
@@ -84,20 +115,23 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
     return engine.pool();
   }
 
-  @Override
   public ServerProfile profile() {
-    return profile;
+    return owner.profile;
   }
 
-  @Override
-  public StrayHandles strays() {
-    return strays;
+  public @Nullable PoolDefinition definition() {
+    return definition;
   }
 
-  @Override
-  public Coordinator coordinator() {
+  /** Returns the factory that the server had for the pool when Sluice last looked. */
+  public Factory factory() {
+    return source.factory;
+  }
+
+  /** Returns what the server shows of the calling thread's transaction. */
+  Coordinator coordinator() {
     Way known = way;
-    return profile.coordinator(known == null ? null : known.manager, definition);
+    return profile().coordinator(known == null ? null : known.manager, definition);
   }
 
   @Override
@@ -107,7 +141,7 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
 
   @Override
   public boolean isDefined() {
-    return definition != null && (definition.factory() != null || undefinedFor() < REDEFINITION);
+    return definition != null && !isDeleted && (!isUndefined() || undefinedFor() < REDEFINITION);
   }
 
   private long undefinedFor() {
@@ -119,8 +153,62 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
   }
 
   @Override
-  public void lookForSuccessor() {
-    lookForSuccessor.run();
+  public void fellOutOfUse() {
+    if (definition != null && !pool().scheduler().isStopped()) {
+      owner.forget(this);
+      isDeleted = true;
+    }
+  }
+
+  /** Returns whether the pool was deleted, and the server now has another of the same name. */
+  public boolean isSuperseded() {
+    return isDeleted && !isUndefined();
+  }
+
+  /** Throws if the pool's present properties are wrong. Its earlier ones no longer serve anyone. */
+  public void checkSettings() {
+    // The server destroys every entry when a property changes.
+    if (!hasEntries() || source.mistake != null) {
+      followDefinition();
+    }
+    String mistake = source.mistake;
+    if (mistake != null) {
+      throw new DatabaseException(mistake);
+    }
+  }
+
+  /** Applies the pool's definition, if the server has made a new factory from it. */
+  @SuppressWarnings("ReferenceEquality") // Two factories may have equal properties.
+  public void followDefinition() {
+    if (definition != null && definition.factory() != source.factory) {
+      readDefinition(definition);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // As above.
+  private synchronized void readDefinition(PoolDefinition defined) {
+    if (isDeleted || !(defined.factory() instanceof Factory live)) {
+      return;
+    }
+    Source last = source;
+    PoolDefinition.Contents contents = defined.contents();
+    if (live == last.factory && (contents == null || contents.equals(last.contents))) {
+      return;
+    }
+    live.serve(this);
+    String mistake = null;
+    try {
+      engine.reconfigure(live.settings(contents));
+    } catch (DatabaseException badSetting) {
+      mistake = badSetting.getMessage();
+    }
+    Way earlier = way;
+    if (earlier != null) {
+      way = new Way(earlier.manager, earlier.probe, earlier.loader, true);
+    }
+    // The server has started its pool afresh, and may have forgotten an entry as it did.
+    entries.live().forEach(PoolEntry::retire);
+    source = new Source(live, contents, mistake, pool().scheduler().now());
   }
 
   @Override
@@ -130,7 +218,7 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
   }
 
   /** Shows it in JMX before its first entry, where the server will show that it has gone. */
-  public void review() {
+  void review() {
     engine.review();
   }
 
@@ -142,29 +230,13 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
     return poolEntry;
   }
 
-  @Override
-  public void destroyed(PoolEntry poolEntry, boolean wasDiscarded) {
+  void destroyed(PoolEntry poolEntry, boolean wasDiscarded) {
     entries.remove(poolEntry, wasDiscarded);
     inServer.roomWasMade();
     engine.review();
     if (!hasEntries() && definition == null) {
       pool().scheduler().after(REWARM_AFTER, this::warm);
     }
-  }
-
-  /** Applies new properties. The server starts its pool afresh, so no earlier entry counts. */
-  public void reconfigure(Settings settings) {
-    Way earlier = way;
-    if (earlier != null) {
-      way = new Way(earlier.manager, earlier.probe, earlier.loader, true);
-    }
-    engine.reconfigure(settings);
-    destroyEntries();
-  }
-
-  /** Gives up every entry, also those that the server has forgotten while it emptied its pool. */
-  public void destroyEntries() {
-    entries.live().forEach(PoolEntry::destroy);
   }
 
   /**
@@ -227,7 +299,11 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
 
   @Override
   public void tick(long now) {
-    lookForSuccessor.run();
+    if (definition != null && now - source.since < REBUILD) {
+      // A lookup that crosses a change can have the server build the pool from the old properties.
+      readDefinition(definition);
+    }
+    followDefinition();
     if (!isUndefined()) {
       lastDefined = now;
     } else if (undefinedFor() > REDEFINITION_IF_SUSPENDED
@@ -236,7 +312,7 @@ public final class ServerPool implements PoolEntry.Home, PoolEngine.Host {
       pool().scheduler().execute(() -> pool().suspend(Suspension.State.RUNNING));
     }
     if (definition != null && !isDefined()) {
-      entries.live().forEach(poolEntry -> pool().scheduler().execute(poolEntry::destroy));
+      entries.live().forEach(poolEntry -> pool().scheduler().execute(poolEntry::retire));
     }
     entries.tick(now);
     limit.tick(inServer::hasCallers);

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * subclass holds one server's ways.
  */
 public class ServerProfile implements Pool.Hints {
+  /** What Sluice cannot do if {@link #nameOf} fails. */
+  protected static final String UNNAMED = "name a pool as the server does; set its name property";
+
   private static final Pattern SERVERS_CLASSES =
       Pattern.compile(
           "(org\\.glassfish|fish\\.payara|org\\.jboss|org\\.wildfly|com\\.ibm|io\\.openliberty|org\\.apache\\.catalina)\\..*");
@@ -39,10 +42,18 @@ public class ServerProfile implements Pool.Hints {
   }
 
   /**
-   * Returns the server's definition of the pool that {@code factory} now serves, if it shows it.
+   * Returns the server's definition of the pool that {@code factory} was made for, if it shows it.
+   *
+   * @param manager that of a lookup, or null if the factory has served none
    */
-  public @Nullable PoolDefinition definitionOf(ManagedConnectionFactory factory) {
+  public @Nullable PoolDefinition definitionOf(
+      ManagedConnectionFactory factory, @Nullable ConnectionManager manager) {
     return null;
+  }
+
+  /** Returns the server's name for a pool, or the empty string if it does not show that. */
+  public String nameOf(@Nullable ConnectionManager manager, @Nullable PoolDefinition definition) {
+    return "";
   }
 
   /** Returns the names of the pool's properties, where only {@code manager} shows them. */

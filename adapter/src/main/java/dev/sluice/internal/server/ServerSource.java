@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection factory's way through the server's connection manager. */
 public final class ServerSource implements ConnectionSource {
-  /** For how long a server may be rebuilding a pool. */
-  private static final long REBUILD = TimeUnit.SECONDS.toNanos(2);
 
   /** A server may take a moment to notice that a transaction has timed out. */
   private static final long TIMEOUT_LAG = TimeUnit.MILLISECONDS.toNanos(200);
@@ -34,11 +32,11 @@ public final class ServerSource implements ConnectionSource {
 
   /** The factory's side of it. */
   public interface Factory {
-    /** Returns the pool, which is a new one after its properties change. */
+    /** Returns the pool, or throws if its properties are wrong. */
     ServerPool pool() throws SQLException;
 
     /** Calls {@code allocateConnection}. */
-    EntryHandle allocate(@Nullable Credentials login) throws ResourceException;
+    EntryHandle allocate(ServerPool pool, @Nullable Credentials login) throws ResourceException;
   }
 
   private final Factory factory;
@@ -47,7 +45,7 @@ public final class ServerSource implements ConnectionSource {
   private final boolean transactional;
   private final boolean isApart;
   private final boolean tracksHandles;
-  private final ServerProfile.Allocation usual;
+
   private final Runnable probe = this::probe;
 
   // Each is only ever learned again by a thread that does not see another's.
@@ -74,11 +72,10 @@ public final class ServerSource implements ConnectionSource {
     }
     transactional = profile.isTransactional(manager);
     tracksHandles = transactional && profile.tracksHandles(manager);
-    usual = allocation(null);
   }
 
-  private ServerProfile.Allocation allocation(@Nullable Credentials login) {
-    ServerProfile.Allocation plain = () -> factory.allocate(login);
+  private ServerProfile.Allocation allocation(ServerPool server, @Nullable Credentials login) {
+    ServerProfile.Allocation plain = () -> factory.allocate(server, login);
     return isApart && transactional ? () -> profile.allocateApart(manager, plain) : plain;
   }
 
@@ -116,7 +113,7 @@ public final class ServerSource implements ConnectionSource {
     Logins known = logins;
     if (known == null || known.configuration != server.pool().configuration()) {
       known =
-          new Logins(server.pool().configuration(), profile.mapping(manager, server.definition));
+          new Logins(server.pool().configuration(), profile.mapping(manager, server.definition()));
       logins = known;
     }
     Boolean signedOn = wasSignedOn;
@@ -149,7 +146,7 @@ public final class ServerSource implements ConnectionSource {
         }
         return accept(serverHandle, login);
       } else if (answer instanceof Refusal refusal && !Thread.currentThread().isInterrupted()) {
-        rebuild = rebuild == null ? Deadline.in(REBUILD) : rebuild;
+        rebuild = rebuild == null ? Deadline.in(ServerPool.REBUILD) : rebuild;
         if (rebuild.isOver() || !profile.isRebuilding(refusal, isInFlux(server))) {
           throw explain(server, waiter, refusal);
         }
@@ -170,7 +167,7 @@ public final class ServerSource implements ConnectionSource {
       ServerPool server, Waiter waiter, @Nullable Credentials login, Asking how, boolean allLent) {
     boolean isTracked = tracksHandles && server.pool().settings().jta();
     Object component = isTracked ? profile.component() : null;
-    server.strays().tellDueIn(component);
+    server.strays.tellDueIn(component);
     server.reachThrough(manager, probe);
     boolean wasInterrupted = Thread.currentThread().isInterrupted();
     boolean poked;
@@ -181,7 +178,7 @@ public final class ServerSource implements ConnectionSource {
       if (timeLeft != Coordinator.ENDLESS) {
         seat.expireIn(Math.max(0, timeLeft) + TIMEOUT_LAG);
       }
-      ServerProfile.Allocation allocation = login == null ? usual : allocation(login);
+      ServerProfile.Allocation allocation = allocation(server, login);
       answer =
           isTracked
               ? profile.allocate(allocation, how != Asking.UNENLISTED && waiter.isInTransaction())
@@ -203,7 +200,7 @@ public final class ServerSource implements ConnectionSource {
   private long transactionsTimeLeft(ServerPool server) {
     return jta(server.lender()).key() == null
         ? Coordinator.ENDLESS
-        : profile.coordinator(manager, server.definition).timeLeft();
+        : profile.coordinator(manager, server.definition()).timeLeft();
   }
 
   private ServerHandle accept(EntryHandle serverHandle, @Nullable Credentials login)
@@ -220,7 +217,7 @@ public final class ServerSource implements ConnectionSource {
 
   private static boolean isInFlux(ServerPool server) {
     return !server.hasEntries()
-        || server.pool().scheduler().now() - server.entries.lastChange() < REBUILD;
+        || server.pool().scheduler().now() - server.entries.lastChange() < ServerPool.REBUILD;
   }
 
   private SQLException explain(ServerPool server, Waiter waiter, Refusal refusal)

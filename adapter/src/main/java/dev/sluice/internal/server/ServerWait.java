@@ -1,6 +1,6 @@
 package dev.sluice.internal.server;
 
-import dev.sluice.internal.borrow.Lender;
+import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Waiter;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,14 +38,6 @@ final class ServerWait {
     POKED
   }
 
-  /** What the watch finds out. */
-  interface Findings {
-    /** A caller waits although each of these entries is lent, {@code allInUse} or not. */
-    void isFullAt(int entries, boolean allInUse);
-
-    void nobodyWaits();
-  }
-
   /** A caller's place, which holds its waiter or a mark. */
   static final class Seat extends AtomicReference<@Nullable Object> {
     private static final long serialVersionUID = 1L;
@@ -74,9 +66,9 @@ final class ServerWait {
     }
   }
 
-  private final Lender lender;
+  private final Pool pool;
   private final PoolEntries entries;
-  private final Findings findings;
+  private final ServerLimit limit;
 
   /** Each caller takes the seat of its thread without a lock, or an extra one if that is taken. */
   private final Seat[] seats = Stream.generate(Seat::new).limit(SEATS).toArray(Seat[]::new);
@@ -90,10 +82,10 @@ final class ServerWait {
    */
   private Map<Waiter, int[]> blocked = new HashMap<>();
 
-  ServerWait(Lender lender, PoolEntries entries, Findings findings) {
-    this.lender = lender;
+  ServerWait(Pool pool, PoolEntries entries, ServerLimit limit) {
+    this.pool = pool;
     this.entries = entries;
-    this.findings = findings;
+    this.limit = limit;
   }
 
   Seat sit(Waiter waiter, boolean mayBlock) {
@@ -144,6 +136,11 @@ final class ServerWait {
         .filter(seat -> seat.get() != null);
   }
 
+  boolean hasCurrentThread() {
+    Thread thread = Thread.currentThread();
+    return taken().anyMatch(seat -> seat.get() instanceof Waiter each && each.thread() == thread);
+  }
+
   boolean hasCallers() {
     return taken().findAny().isPresent();
   }
@@ -157,24 +154,26 @@ final class ServerWait {
 
   private void watch() {
     if (!watching.get() && watching.compareAndSet(false, true)) {
-      lender.pool().scheduler().after(LOOK_EVERY, this::look);
+      pool.scheduler().after(LOOK_EVERY, this::look);
     }
   }
 
   private void look() {
     try {
       List<PoolEntry> live = entries.live();
-      boolean hasRoom = !live.stream().allMatch(PoolEntry::isLent);
+      // A server has a caller wait if another takes the entry that it has just made for the first.
+      boolean hasRoom =
+          limit.allowsMoreThan(live.size()) || !live.stream().allMatch(PoolEntry::isLent);
       boolean mustRetry = roomMade.getAndSet(0) > 0;
       Map<Waiter, int[]> before = blocked;
       blocked = new HashMap<>();
       taken().forEach(seat -> lookAt(seat, before, hasRoom, mustRetry));
       if (blocked.isEmpty()) {
-        findings.nobodyWaits();
+        limit.nobodyWaits();
       } else if (!hasRoom
           && !live.isEmpty()
           && blocked.values().stream().anyMatch(looks -> looks[0] >= SURE)) {
-        findings.isFullAt(live.size(), live.stream().allMatch(PoolEntry::isInUse));
+        limit.isFullAt(live.size(), live.stream().allMatch(PoolEntry::isInUse));
       }
     } finally {
       watching.set(false);
@@ -199,7 +198,7 @@ final class ServerWait {
         seat.blockedSince = System.nanoTime() - SURE * LOOK_EVERY;
       }
       if (mustEnd || looks[0] >= SURE) {
-        waiter.count(lender.pool().scheduler().now() - (looks[0] - 1) * LOOK_EVERY);
+        waiter.count(pool.scheduler().now() - (looks[0] - 1) * LOOK_EVERY);
       }
       // Ever less often, since the room may not be for this caller.
       boolean lostWakeUp = looks[1] >= SURE && Integer.bitCount(looks[1]) == 1;

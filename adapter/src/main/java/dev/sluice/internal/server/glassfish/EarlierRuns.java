@@ -187,16 +187,16 @@ final class EarlierRuns {
   }
 
   void appeared(Settings pool) {
-    reached.add(RunFolder.describe(pool));
+    reached.addAll(RunFolder.descriptionsOf(pool));
   }
 
   /** Notes that the pool's database has none of these runs' branches left. */
   void cleared(Settings pool) {
-    String cleared = RunFolder.describe(pool);
+    List<String> cleared = RunFolder.descriptionsOf(pool);
     pools.forEach(
         (file, description) -> {
           try {
-            if (description.equals(cleared)) {
+            if (cleared.contains(description)) {
               Files.deleteIfExists(file);
             }
           } catch (IOException e) {

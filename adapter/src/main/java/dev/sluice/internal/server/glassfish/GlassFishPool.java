@@ -8,13 +8,22 @@ import dev.sluice.internal.server.PoolDefinition;
 import jakarta.resource.spi.ConnectionManager;
 import jakarta.resource.spi.ManagedConnectionFactory;
 import java.util.Collection;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
-/** A pool's definition in GlassFish or Payara, whether in the domain or in an application. */
-final class GlassFishPool implements PoolDefinition {
+/**
+ * A pool's definition in GlassFish or Payara, whether in the domain or in an application.
+ *
+ * @param info the server's {@code PoolInfo}, which identifies the pool
+ */
+record GlassFishPool(GlassFishRuntime server, Object info) implements PoolDefinition {
+  /** The name of a {@code ConnectionFactoryDefinition}'s pool has this, and then its owner's id. */
+  private static final String ANNOTATIONS = "__connection_factory_definition/";
+
   /** The server reads these itself, in any letter case. */
   private static final Pattern SERVERS_PROPERTIES =
       Pattern.compile(
@@ -22,14 +31,6 @@ final class GlassFishPool implements PoolDefinition {
               + "|DataStructureParameters|prefer-validate-over-recreate|dynamic-reconfiguration-wait-timeout-in-seconds");
 
   private static final int NO_TRANSACTION = 0;
-
-  private final GlassFishRuntime server;
-  private final Object info;
-
-  GlassFishPool(GlassFishRuntime server, Object info) {
-    this.server = server;
-    this.info = info;
-  }
 
   @Override
   public @Nullable ManagedConnectionFactory factory() {
@@ -48,60 +49,76 @@ final class GlassFishPool implements PoolDefinition {
 
   /** Returns whether it comes from a {@code ConnectionFactoryDefinition}. */
   boolean isAnnotations() {
-    return get(info, "getName").toString().contains("__connection_factory_definition/");
+    return get(info, "getName").toString().contains(ANNOTATIONS);
   }
 
-  private Object published() {
+  /** Returns the name that the admin or the application gave it. */
+  String name() {
+    return get(info, "getName")
+        .toString()
+        .replaceFirst(".*" + ANNOTATIONS + "(.*?(?=java:)|[^/]*/)", "");
+  }
+
+  /** Returns null while the server replaces the definition, and once it has deleted it. */
+  private @Nullable Object published() {
     Class<?> names =
         Internals.type(
             server.runtime, "com.sun.enterprise.connectors.service.ConnectorAdminServiceUtils");
-    return get(
-        get(server.runtime, "getResourceNamingService"),
-        "lookup",
-        info,
-        get(names, "getReservePrefixedJNDINameForPool", info));
+    Object name = get(names, "getReservePrefixedJNDINameForPool", info);
+    try {
+      return get(get(server.runtime, "getResourceNamingService"), "lookup", info, name);
+    } catch (IllegalStateException e) {
+      if (e.getCause() != null && e.getCause().getCause() instanceof NamingException) {
+        return null;
+      }
+      throw e;
+    }
   }
 
-  /** The server only logs a property that has no setter. */
   @Override
-  public List<String> propertyNames() {
-    return Internals.orElse(
-        () ->
-            ((Collection<?>)
-                    get(get(published(), "getConnectorDescriptorInfo"), "getMCFConfigProperties"))
-                .stream()
-                    .filter(
-                        property ->
-                            call(property, "getValue") instanceof String value && !value.isBlank())
-                    .map(property -> get(property, "getName").toString())
-                    .filter(SERVERS_PROPERTIES.asMatchPredicate().negate())
-                    .toList(),
-        List.of(),
-        "refuse a pool's unknown properties");
+  public @Nullable Contents contents() {
+    return Internals.orNull(
+        () -> {
+          Object pool = published();
+          return pool == null ? null : new Contents(propertiesOf(pool), keepOutOfJta(pool));
+        },
+        "refuse a pool's unknown properties, or see its NoTransaction; set jta=false on such a pool");
+  }
+
+  /** Includes those that the factory has no setter for, which the server only logs. */
+  private static Map<String, String> propertiesOf(Object pool) {
+    Map<String, String> properties = new HashMap<>();
+    for (Object property :
+        (Collection<?>) get(get(pool, "getConnectorDescriptorInfo"), "getMCFConfigProperties")) {
+      String name = get(property, "getName").toString();
+      if (call(property, "getResolvedValue") instanceof String value
+          && !value.isBlank()
+          && !SERVERS_PROPERTIES.matcher(name).matches()) {
+        properties.put(name, value);
+      }
+    }
+    return properties;
   }
 
   /**
-   * The server goes by the factory's level, which it asks for before Sluice can find the pool. An
-   * annotation's {@code NoTransaction} is passed over, since that is also its default.
+   * Keeps the server from enlisting a pool that is declared non-transactional, and returns whether
+   * it is. The server goes by the factory's level, which it asks for before Sluice can find the
+   * pool. An annotation's {@code NoTransaction} is passed over, since that is also its default.
    */
-  @Override
-  public boolean keepOutOfTransactions() {
-    return Internals.orElse(
-        () -> {
-          boolean isDeclared =
-              !isAnnotations() && (int) get(published(), "getTransactionSupport") == NO_TRANSACTION;
-          if (isDeclared) {
-            call(server.metaDataOf(info), "setIsNonTx", true);
-          }
-          return isDeclared;
-        },
-        false,
-        "see a pool's NoTransaction; set jta=false on such a pool");
+  private boolean keepOutOfJta(Object pool) {
+    boolean isDeclared =
+        !isAnnotations() && (int) get(pool, "getTransactionSupport") == NO_TRANSACTION;
+    Object inForce = isDeclared ? server.metaDataOf(info) : null;
+    if (inForce != null) {
+      call(inForce, "setIsNonTx", true);
+    }
+    return isDeclared;
   }
 
   /** Returns whether it has a security map, or the caller's reference a principal of its own. */
   boolean mapsLogins(ConnectionManager manager) {
-    if (!(boolean) get(get(server.metaDataOf(info), "getRuntimeSecurityMap"), "isEmpty")) {
+    Object inForce = server.metaDataOf(info);
+    if (inForce == null || !(boolean) get(get(inForce, "getRuntimeSecurityMap"), "isEmpty")) {
       return true;
     }
     Object name = get(manager, "getJndiName");

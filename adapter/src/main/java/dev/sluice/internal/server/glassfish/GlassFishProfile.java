@@ -68,10 +68,25 @@ public final class GlassFishProfile extends ServerProfile {
     return refusal.says("non-XA");
   }
 
+  /** The server may have replaced a factory by the time that its lookup ends. */
   @Override
-  public @Nullable PoolDefinition definitionOf(ManagedConnectionFactory factory) {
-    Object pool = runtime == null ? null : runtime.poolOf(factory);
-    return runtime == null || pool == null ? null : new GlassFishPool(runtime, pool);
+  public @Nullable PoolDefinition definitionOf(
+      ManagedConnectionFactory factory, @Nullable ConnectionManager manager) {
+    if (runtime == null) {
+      return null;
+    }
+    Object pool =
+        manager == null
+            ? runtime.poolOf(factory)
+            : Internals.orNull(
+                () -> Internals.field(manager, "poolInfo"),
+                "follow a change of a pool's properties");
+    return pool == null ? null : new GlassFishPool(runtime, pool);
+  }
+
+  @Override
+  public String nameOf(@Nullable ConnectionManager manager, @Nullable PoolDefinition definition) {
+    return definition instanceof GlassFishPool pool ? pool.name() : "";
   }
 
   @Override
@@ -87,6 +102,9 @@ public final class GlassFishProfile extends ServerProfile {
   @Override
   public void start(Scheduler scheduler) {
     if (runtime != null) {
+      Internals.orNull(
+          new GlassFishResources(runtime.runtime)::watchPools,
+          "have a change of a pool apply after an upgrade of the adapter; restart the server then");
       units = GlassFishPersistenceUnits.start(runtime);
       transactions =
           Internals.orNull(

@@ -11,10 +11,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +30,15 @@ final class GlassFishResources {
 
   GlassFishResources(Object runtime) {
     this.runtime = runtime;
+  }
+
+  /**
+   * Has the server listen for changes to the domain's pools. It stops when their adapter stops, and
+   * would not begin again before its own restart. For a pool, "deploy" does nothing but that.
+   */
+  @Nullable Object watchPools() {
+    Object manager = get(runtime, "getGlobalResourceManager");
+    return call(manager, "deployResources", poolsIn(get(manager, "getAllResources")));
   }
 
   /** Looks up each that it has not yet, in the domain and in every loaded application. */
@@ -71,11 +78,7 @@ final class GlassFishResources {
     if (resources == null) {
       return;
     }
-    Set<Object> pools =
-        ofKind(resources, "ConnectorConnectionPool").stream()
-            .filter(pool -> INTERFACE.equals(call(pool, "getConnectionDefinitionName")))
-            .map(pool -> get(pool, "getName"))
-            .collect(Collectors.toSet());
+    List<Object> pools = poolsIn(resources).stream().map(pool -> get(pool, "getName")).toList();
     Class<?> util =
         Internals.type(runtime, "com.sun.appserv.connectors.internal.api.ConnectorsUtil");
     for (Object resource : ofKind(resources, "ConnectorResource")) {
@@ -85,6 +88,12 @@ final class GlassFishResources {
         once(resource, loader, () -> call(runtime, "lookupNonTxResource", info, false));
       }
     }
+  }
+
+  private List<?> poolsIn(Object resources) {
+    return ofKind(resources, "ConnectorConnectionPool").stream()
+        .filter(pool -> INTERFACE.equals(call(pool, "getConnectionDefinitionName")))
+        .toList();
   }
 
   private List<?> ofKind(Object resources, String kind) {

@@ -184,8 +184,9 @@ public final class GlassFishRuntime {
         .equals("MICRO");
   }
 
-  Object metaDataOf(Object poolInfo) {
-    return Internals.get(registry, "getPoolMetaData", poolInfo);
+  /** Returns null while the server rebuilds the pool. */
+  @Nullable Object metaDataOf(Object poolInfo) {
+    return Internals.call(registry, "getPoolMetaData", poolInfo);
   }
 
   int maxSizeOf(Object poolInfo) {

@@ -55,9 +55,18 @@ record RunFolder(Path path) {
   }
 
   static String describe(Settings pool) {
+    return describe(pool.name(), pool);
+  }
+
+  /** Returns what a file may say of that pool. Version 1 named an unnamed pool after its URL. */
+  static List<String> descriptionsOf(Settings pool) {
+    return List.of(describe(pool), describe(Secrets.label(pool.url()), pool));
+  }
+
+  private static String describe(String name, Settings pool) {
     return "'%s' (%s, as %s)"
         .formatted(
-            pool.name(),
+            name,
             Secrets.label(pool.url()),
             pool.user().isEmpty() ? "its caller's user" : pool.user());
   }

@@ -42,6 +42,16 @@ public final class LibertyProfile extends ServerProfile {
     return refusal.says("1PC");
   }
 
+  @Override
+  public String nameOf(@Nullable ConnectionManager manager, @Nullable PoolDefinition definition) {
+    return manager == null
+        ? ""
+        : Internals.orElse(
+            () -> (String) call(field(manager, "connectionFactorySvc"), "getJNDIName"),
+            "",
+            UNNAMED);
+  }
+
   /** Liberty only logs a property that has no setter. */
   @Override
   protected List<String> propertyNames(ConnectionManager manager) {

@@ -26,6 +26,13 @@ public final class WildFlyProfile extends ServerProfile {
   }
 
   @Override
+  public String nameOf(@Nullable ConnectionManager manager, @Nullable PoolDefinition definition) {
+    return manager == null
+        ? ""
+        : Internals.orElse(() -> Internals.get(manager, "getJndiName").toString(), "", UNNAMED);
+  }
+
+  @Override
   protected boolean isTransactional(ConnectionManager manager) {
     return !manager.getClass().getSimpleName().equals("NoTxConnectionManagerImpl");
   }

@@ -219,6 +219,14 @@ class EarlierRunsTest {
   }
 
   @Test
+  void aPoolThatWasNotedUnderItsUrlIsKnownUnderTheServersNameForIt() throws IOException {
+    prepare(RUN, 1);
+    EarlierRuns earlier = restart();
+    earlier.appeared(Settings.parse(Map.of("url", POOL.url(), "name", "bank-pool")));
+    assertThat(earlier.missingPools()).isEmpty();
+  }
+
+  @Test
   void anInterruptedThreadStillWritesItsNotesAndKeepsItsFlag() throws IOException {
     Thread.currentThread().interrupt();
     try {

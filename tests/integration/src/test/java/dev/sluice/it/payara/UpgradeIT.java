@@ -22,6 +22,14 @@ class UpgradeIT extends OnPayaraServer {
   private final CheckClient client = new CheckClient(domain);
   private final RemotePostgres database = new RemotePostgres(Teller.SCHEMA);
 
+  static CheckWar plainWar() {
+    return new CheckWar()
+        .classes(PlainTeller.class, Entry.class)
+        .with(
+            war ->
+                war.addAsResource(new StringAsset(PlainTeller.UNIT), "META-INF/persistence.xml"));
+  }
+
   private static void upgrade() {
     domain.asadmin("deploy --force=true '" + Build.rar() + "'");
   }
@@ -31,14 +39,7 @@ class UpgradeIT extends OnPayaraServer {
   void aDataSourceCarriesOnAndAfterADrainFailsNoCall(String xa) throws Exception {
     deployAdapter();
     domain.create(database.pool("live").withMaxSize(4).with("xa", xa));
-    deploy(
-        new CheckWar()
-            .classes(PlainTeller.class, Entry.class)
-            .with(
-                war ->
-                    war.addAsResource(
-                        new StringAsset(PlainTeller.UNIT), "META-INF/persistence.xml"))
-            .writeTo(FILES));
+    deploy(plainWar().writeTo(FILES));
     Jmx jmx = new Jmx("live");
 
     Load undrained = load();
@@ -68,6 +69,35 @@ class UpgradeIT extends OnPayaraServer {
         .containsExactlyInAnyOrderElementsOf(
             Stream.of(undrained, drained).flatMap(load -> load.acknowledged.stream()).toList());
     eventually().untilAsserted(() -> assertThat(database.sessions()).hasSize(jmx.count("Open")));
+  }
+
+  @Test
+  void afterAnUpgradeEachChangeOfThePoolStillApplies() throws Exception {
+    RemotePostgres next = new RemotePostgres(Teller.SCHEMA);
+    deployAdapter();
+    domain.create(database.pool("live"));
+    deploy(plainWar().writeTo(FILES));
+    Jmx jmx = new Jmx("live");
+    Load load = load();
+    jmx.invoke("drain");
+    eventually().until(() -> jmx.read("State").equals("drained"));
+    upgrade();
+    load.awaitProgress();
+
+    set("live-pool", "property.url", next.url());
+    domain.asadmin("ping-connection-pool live-pool");
+    client.call(PATIENCE, PlainTeller.class, "write", "moved");
+    load.finish();
+    assertThat(next.column(Teller.WHOLE)).contains("moved");
+    assertThat(jmx.beans()).containsExactly(BEAN);
+
+    set("live-pool", "max-pool-size", 3);
+    eventually().until(() -> jmx.read("LimitReason").endsWith("at 3"));
+
+    set("live-pool", "property.url", next.url() + "_missing");
+    assertThat(domain.attempt("ping-connection-pool live-pool").output()).contains("_missing");
+    assertThatThrownBy(() -> client.call(PATIENCE, PlainTeller.class, "write", "lost"))
+        .hasMessageContaining("_missing");
   }
 
   @Test

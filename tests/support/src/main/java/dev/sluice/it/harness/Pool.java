@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * A Sluice pool that checks need, in terms that each server's set-up can translate.
@@ -50,14 +51,22 @@ public record Pool(
   }
 
   public Pool with(String property, String value) {
-    Map<String, String> more = new TreeMap<>(properties);
-    more.put(property, value);
+    return withProperties(all -> all.put(property, value));
+  }
+
+  public Pool without(String property) {
+    return withProperties(all -> all.remove(property));
+  }
+
+  private Pool withProperties(Consumer<Map<String, String>> change) {
+    Map<String, String> changed = new TreeMap<>(properties);
+    change.accept(changed);
     return new Pool(
         name,
         maxSize,
         serverWait,
         idleTimeout,
-        Collections.unmodifiableMap(more),
+        Collections.unmodifiableMap(changed),
         signOn,
         transactional);
   }
