@@ -21,7 +21,7 @@
         <connectionfactory-interface>dev.sluice.Database</connectionfactory-interface>
         <connectionfactory-impl-class>dev.sluice.ra.SluiceDatabase</connectionfactory-impl-class>
         <connection-interface>dev.sluice.ra.SluiceConnection</connection-interface>
-        <connection-impl-class>dev.sluice.ra.ServerHandle</connection-impl-class>
+        <connection-impl-class>dev.sluice.ra.SluiceConnectionImpl</connection-impl-class>
       </connection-definition>
       <!-- The most that a pool may use. Each factory reports LocalTransaction unless xa is true. -->
       <transaction-support>XATransaction</transaction-support>
