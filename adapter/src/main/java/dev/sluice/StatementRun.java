@@ -9,6 +9,12 @@ public interface StatementRun {
   /** Returns the start of its SQL, without comments and with a {@code ?} for each literal. */
   String sql();
 
+  /**
+   * Returns its verbs and tables as they are written, such as {@code select orders customers}, in
+   * at most 255 characters. It is OpenTelemetry's {@code db.query.summary}.
+   */
+  String summary();
+
   /** Returns its verb in capitals, such as {@code SELECT}, or {@code OTHER}. There are under 30. */
   String operation();
 
@@ -20,4 +26,7 @@ public interface StatementRun {
 
   /** Returns the SQLState of its failure, or null if there is none. */
   @Nullable String sqlState();
+
+  /** Returns the database's own number for its failure, or 0 if there is none. */
+  int errorCode();
 }

@@ -2,8 +2,10 @@ package dev.sluice.internal.borrow;
 
 import dev.sluice.PoolListener;
 import dev.sluice.StatementRun;
+import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.sqltext.Redaction;
+import dev.sluice.internal.sqltext.SqlTraits;
 import dev.sluice.internal.sqltext.Syntax;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -19,11 +21,22 @@ public final class Reports {
               .split(" "));
 
   private record Run(
-      String text, Syntax syntax, long nanos, boolean failed, @Nullable String sqlState)
+      String text,
+      SqlTraits traits,
+      Syntax syntax,
+      long nanos,
+      boolean failed,
+      @Nullable String sqlState,
+      int errorCode)
       implements StatementRun {
     @Override
     public String sql() {
       return Redaction.of(text, syntax);
+    }
+
+    @Override
+    public String summary() {
+      return traits.summary(text, syntax);
     }
 
     @Override
@@ -50,14 +63,21 @@ public final class Reports {
   }
 
   static Consumer<PoolListener> statement(
-      Pool pool, long start, String sql, Syntax syntax, @Nullable SQLException failure) {
+      Pool pool,
+      long start,
+      String sql,
+      SqlTraits traits,
+      Syntax syntax,
+      @Nullable SQLException failure) {
     Run run =
         new Run(
             sql,
+            traits,
             syntax,
             since(pool, start),
             failure != null,
-            failure == null ? null : failure.getSQLState());
+            failure == null ? null : failure.getSQLState(),
+            failure == null ? 0 : Failures.root(failure).getErrorCode());
     return listener -> listener.statementRan(run);
   }
 }

@@ -210,7 +210,7 @@ public final class StatementRunner {
     } finally {
       riding = null;
       if (start != 0) {
-        borrow.report(Reports.statement(pool, start, text, dialect().syntax(), failure));
+        borrow.report(Reports.statement(pool, start, text, sql, dialect().syntax(), failure));
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.sluice.internal.sqltext;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,7 @@ public final class SqlTraits {
   // Unsynchronised caches: a race only repeats the work.
   private @Nullable SqlTraits ordinary;
   private @Nullable SqlTraits unverified;
+  private Map.@Nullable Entry<String, String> summary;
 
   /** The list of ordinary tables that was last found to have all of its names. */
   public @Nullable Object listedIn;
@@ -121,6 +123,17 @@ public final class SqlTraits {
       ordinary = new SqlTraits(kind, residue, rest, names, width);
     }
     return ordinary;
+  }
+
+  /** Returns the {@link Summary} of the text that these are the traits of, and keeps it. */
+  public String summary(String sql, Syntax syntax) {
+    Map.Entry<String, String> known = summary;
+    // Several texts may share one of the constants.
+    if (known == null || !known.getKey().equals(sql)) {
+      known = Map.entry(sql, Summary.of(sql, syntax));
+      summary = known;
+    }
+    return known.getValue();
   }
 
   public SqlTraits with(Trait trait) {

@@ -23,13 +23,18 @@ import org.jspecify.annotations.Nullable;
 final class Labels {
   static final AttributeKey<String> SYSTEM = stringKey("db.system.name");
   static final AttributeKey<String> NAMESPACE = stringKey("db.namespace");
-  static final AttributeKey<String> OPERATION = stringKey("db.operation.name");
+  static final AttributeKey<String> SUMMARY = stringKey("db.query.summary");
   static final AttributeKey<String> ERROR_TYPE = stringKey("error.type");
+  static final AttributeKey<String> STATUS_CODE = stringKey("db.response.status_code");
 
-  /** A stored procedure can raise any SQLState, so only the first so many get a label. */
-  static final int MOST_STATES = 32;
+  /** A stored procedure can raise any code, so only the first so many label a metric. */
+  static final int MOST_CODES = 32;
+
+  /** An application can make up names of tables, so the same goes for summaries. */
+  static final int MOST_SUMMARIES = 200;
 
   private static final String OTHER_ERROR = "_OTHER";
+  private static final Set<String> NUMBERED = Set.of("mysql", "mariadb", "microsoft.sql_server");
   private static final Pattern SQL_STATE = Pattern.compile("[0-9A-Z]{5}");
 
   private final String name;
@@ -37,10 +42,11 @@ final class Labels {
   private final Attributes pool;
   private final Attributes database;
   private final Map<Outcome, Attributes> byOutcome = new EnumMap<>(Outcome.class);
-  private final Map<String, Attributes> byOperation = new ConcurrentHashMap<>();
+  private final Map<String, Attributes> bySummary = new ConcurrentHashMap<>();
 
-  /** Guarded by its own monitor. */
-  private final Set<String> states = new HashSet<>();
+  // What has labelled failed statements so far. Both are guarded by this object's monitor.
+  private final Set<String> codes = new HashSet<>();
+  private final Set<Attributes> failures = new HashSet<>();
 
   Labels(String name, String address) {
     this.name = name;
@@ -94,36 +100,63 @@ final class Labels {
     return byOutcome.getOrDefault(outcome, pool);
   }
 
+  /** Returns the attributes of a statement's metric. */
   Attributes statement(StatementRun run) {
-    String verb = run.operation();
-    Attributes succeeded = byOperation.get(verb);
-    if (succeeded == null) {
-      succeeded = byOperation.computeIfAbsent(verb, this::operation);
+    if (run.failed()) {
+      return failedStatement(run);
     }
-    return run.failed() ? failed(succeeded, run.sqlState()) : succeeded;
+    String summary = run.summary();
+    Attributes known = bySummary.get(summary);
+    if (known != null) {
+      return known;
+    }
+    return bySummary.size() < MOST_SUMMARIES
+        ? bySummary.computeIfAbsent(summary, this::summarized)
+        : database;
   }
 
-  /** The conventions want no name where it would not say what the statement does. */
-  private Attributes operation(String verb) {
-    return verb.equals("OTHER") || verb.equals("WITH")
-        ? database
-        : database.toBuilder().put(OPERATION, verb).build();
+  private synchronized Attributes failedStatement(StatementRun run) {
+    String code = statusCode(run);
+    String label = code != null && hasRoom(codes, code, MOST_CODES) ? code : null;
+    Attributes full = failed(summarized(run.summary()), label);
+    return hasRoom(failures, full, MOST_SUMMARIES) ? full : failed(database, label);
   }
 
-  private Attributes failed(Attributes statement, @Nullable String sqlState) {
+  /** Returns the attributes of a statement's span, whose variety needs no bound. */
+  Attributes span(StatementRun run) {
+    Attributes known = bySummary.get(run.summary());
+    Attributes summarized = known != null ? known : summarized(run.summary());
+    return run.failed() ? failed(summarized, statusCode(run)) : summarized;
+  }
+
+  private Attributes summarized(String summary) {
+    return summary.isEmpty() ? database : database.toBuilder().put(SUMMARY, summary).build();
+  }
+
+  private static Attributes failed(Attributes statement, @Nullable String code) {
     AttributesBuilder all = statement.toBuilder();
-    return sqlState != null && hasRoomFor(sqlState)
-        ? all.put(ERROR_TYPE, sqlState).put("db.response.status_code", sqlState).build()
+    return code != null
+        ? all.put(ERROR_TYPE, code).put(STATUS_CODE, code).build()
         : all.put(ERROR_TYPE, OTHER_ERROR).build();
   }
 
-  private boolean hasRoomFor(String sqlState) {
-    if (!SQL_STATE.matcher(sqlState).matches()) {
-      return false;
+  /**
+   * Returns the code that the conventions give for this database. A failure that arose in the
+   * driver or in Sluice has no vendor's number, and keeps its SQLState.
+   */
+  private @Nullable String statusCode(StatementRun run) {
+    String system = database.get(SYSTEM);
+    if (run.errorCode() > 0 && "oracle.db".equals(system)) {
+      return String.format(Locale.ROOT, "ORA-%05d", run.errorCode());
+    } else if (run.errorCode() > 0 && NUMBERED.contains(system)) {
+      return String.valueOf(run.errorCode());
     }
-    synchronized (states) {
-      return states.contains(sqlState) || (states.size() < MOST_STATES && states.add(sqlState));
-    }
+    String state = run.sqlState();
+    return state != null && SQL_STATE.matcher(state).matches() ? state : null;
+  }
+
+  private static <T> boolean hasRoom(Set<T> seen, T value, int most) {
+    return seen.contains(value) || (seen.size() < most && seen.add(value));
   }
 
   private Attributes with(String key, String value) {

@@ -103,9 +103,8 @@ final class Recorder implements PoolListener {
   @Override
   public void statementRan(StatementRun run) {
     Context context = Context.current();
-    Attributes attributes = labels.statement(run);
-    spans.statementRan(context, attributes, run);
-    operationTime.record(run.nanos() / NANOS_IN_A_SECOND, attributes, context);
+    spans.statementRan(context, labels, run);
+    operationTime.record(run.nanos() / NANOS_IN_A_SECOND, labels.statement(run), context);
   }
 
   @Override

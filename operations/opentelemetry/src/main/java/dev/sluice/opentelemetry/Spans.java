@@ -50,9 +50,10 @@ final class Spans {
     }
   }
 
-  void statementRan(Context parent, Attributes attributes, StatementRun run) {
+  void statementRan(Context parent, Labels labels, StatementRun run) {
     if (isSampled(parent)) {
       Instant end = Instant.now();
+      Attributes attributes = labels.span(run);
       Span span =
           begin(nameOf(attributes), parent, attributes, end, run.nanos())
               .setSpanKind(SpanKind.CLIENT)
@@ -78,13 +79,13 @@ final class Spans {
         .setStartTimestamp(end.minusNanos(nanos));
   }
 
-  /** Returns the operation and the database, as far as they are known, or else the product. */
+  /** Returns the first that is known of the summary, the database and the product. */
   private static String nameOf(Attributes attributes) {
-    String operation = attributes.get(Labels.OPERATION);
-    String database = attributes.get(Labels.NAMESPACE);
-    if (operation != null) {
-      return database == null ? operation : operation + " " + database;
+    String summary = attributes.get(Labels.SUMMARY);
+    if (summary != null) {
+      return summary;
     }
+    String database = attributes.get(Labels.NAMESPACE);
     return database != null ? database : String.valueOf(attributes.get(Labels.SYSTEM));
   }
 }

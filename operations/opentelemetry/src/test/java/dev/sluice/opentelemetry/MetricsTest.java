@@ -58,7 +58,7 @@ class MetricsTest extends Observed {
                 "db.client.connection.pool.name", "orders",
                 "db.system.name", "h2database",
                 "db.namespace", "shop",
-                "db.operation.name", "SELECT"));
+                "db.query.summary", "select"));
   }
 
   private static String kindOf(MetricData metric) {
@@ -211,16 +211,17 @@ class MetricsTest extends Observed {
 
   @Test
   void noVarietyOfStatementsOrErrorsAddsSeriesWithoutEnd() {
-    for (int i = 0; i < 100; i++) {
-      db.exec("select " + i + " as column" + i);
+    for (int i = 0; i < 300; i++) {
+      db.exec("with t" + i + "(n) as (select 1) select n from t" + i);
       String state = "U" + (1000 + i);
       assertThatThrownBy(() -> db.exec("call signal(?, 'no')", state))
           .isInstanceOf(DatabaseException.class);
     }
 
-    assertThat(histogram(OPERATION, "SELECT").getCount()).isEqualTo(100);
-    assertThat(points(OPERATION, "CALL")).hasSize(Labels.MOST_STATES + 1);
-    assertThat(histogram(OPERATION, "_OTHER").getCount()).isEqualTo(100 - Labels.MOST_STATES);
+    assertThat(histogram(OPERATION, "select select t0").getCount()).isOne();
+    assertThat(points(OPERATION)).hasSize(Labels.MOST_SUMMARIES + 1 + Labels.MOST_CODES + 1);
+    assertThat(histogram(OPERATION, "call signal", "_OTHER").getCount())
+        .isEqualTo(300 - Labels.MOST_CODES);
   }
 
   @Test

@@ -50,7 +50,7 @@ class SpansTest extends Observed {
     inRequest(() -> db.exec("select 42, cast(? as int) -- why", 7));
 
     SpanData span = only(SpanKind.CLIENT);
-    assertThat(span.getName()).isEqualTo("SELECT shop");
+    assertThat(span.getName()).isEqualTo("select");
     assertThat(span.getParentSpanContext()).isEqualTo(request.getSpanContext());
     assertThat(span.getStatus().getStatusCode()).isEqualTo(StatusCode.UNSET);
     assertThat(asMap(span.getAttributes()))
@@ -59,7 +59,7 @@ class SpansTest extends Observed {
                 "db.client.connection.pool.name", "orders",
                 "db.system.name", "h2database",
                 "db.namespace", "shop",
-                "db.operation.name", "SELECT",
+                "db.query.summary", "select",
                 "db.query.text", "select ?, cast(? as int)"));
     assertThat(seconds(span))
         .isCloseTo(histogram("db.client.operation.duration").getSum(), within(1e-9));
@@ -76,7 +76,7 @@ class SpansTest extends Observed {
 
     assertThat(finished(SpanKind.CLIENT))
         .map(SpanData::getName)
-        .containsExactly("CREATE shop", "shop");
+        .containsExactly("create t", "select select one");
   }
 
   @Test

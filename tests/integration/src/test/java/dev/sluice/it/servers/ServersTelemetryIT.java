@@ -62,7 +62,8 @@ class ServersTelemetryIT {
         .allMatch(span -> span.getTraceId().equals(requests.get(0).getTraceId()))
         .allMatch(span -> span.getParentSpanId().equals(requests.get(0).getSpanId()))
         .map(Span::getName)
-        .containsSubsequence("SELECT bank", "UPDATE bank", "UPDATE bank", "INSERT bank");
+        .containsSubsequence(
+            "select account", "update account", "update account", "insert transfer");
     assertThat(collector.spans.toString()).contains("update account set").doesNotContain("12.34");
 
     assertThat(collector.latestMetrics)

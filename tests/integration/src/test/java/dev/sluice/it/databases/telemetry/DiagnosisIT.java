@@ -138,7 +138,7 @@ class DiagnosisIT {
                 assertThat(
                         prometheus.values(
                             """
-                            db_client_operation_duration_seconds_count{db_operation_name='UPDATE',
+                            db_client_operation_duration_seconds_count{db_query_summary='update account',
                               db_system_name='postgresql', db_namespace='sluice',
                               server_address='127.0.0.1', server_port='%d'}
                             """
