@@ -21,7 +21,11 @@ const INVITATION = status.textContent;
 /** "idle", "running", or "cut off" if the server went away under the last drill. */
 let state = "idle";
 
+/** The lesson that the line explains, if any: its limits, when they were sent, and whether they have been in force. */
+let lesson = null;
+
 function say(text, isProblem = false) {
+  lesson = null;
   status.textContent = text;
   status.classList.toggle("problem", isProblem);
 }
@@ -51,11 +55,19 @@ function onPress(button, drill) {
   });
 }
 
-/** Hears that the server answers. After an outage it may be a new one, of which the line is untrue. */
-export function serverAnswers(afterOutage) {
+/** Clears the line once it is untrue: the lesson's limits have changed, or after an outage the server may be a new one. */
+export function show(view, askedAt, afterOutage) {
   if (state === "cut off" || (afterOutage && state === "idle")) {
     say(INVITATION);
     enter("idle");
+  } else if (lesson && askedAt > lesson.sentAt) {
+    const isInForce = Object.entries(lesson.limits).every(([name, value]) => view.limits[name] === value);
+    if (isInForce && !lesson.hasBegun) {
+      lesson.hasBegun = true;
+      limits.reset();
+    } else if (!isInForce && (lesson.hasBegun || state === "idle")) {
+      say(INVITATION);
+    }
   }
 }
 
@@ -79,9 +91,10 @@ onPress($("#deadlock"), async () => {
 for (const button of document.querySelectorAll("[data-lesson]")) {
   const [value, explanation] = LESSONS[button.dataset.lesson];
   onPress(button, async () => {
-    await limits.replace({ ...ONLY_A_CAP, [button.dataset.lesson]: value });
+    await limits.saved();
     say(explanation);
+    lesson = { limits: { ...ONLY_A_CAP, [button.dataset.lesson]: value }, sentAt: performance.now(), hasBegun: false };
     reveal($("#live"));
-    await call("POST", "burst", PATIENCE);
+    await call("POST", "lesson", { ...PATIENCE, body: lesson.limits });
   });
 }

@@ -13,6 +13,20 @@ function parseCount(typed) {
 let savedAt = 0;
 let stats;
 
+/** Settles once every change so far has been answered. */
+let sending = Promise.resolve();
+
+// A press elsewhere takes the focus from a field. To save it at that moment would move a button from under the
+// pointer, or tick the box that is about to be clicked, so what is due waits here until the release.
+let dueAtRelease = null;
+addEventListener("mousedown", ({ button }) => button === 0 && (dueAtRelease ??= []), { capture: true });
+for (const release of ["mouseup", "dragend"]) {
+  addEventListener(release, () => {
+    dueAtRelease?.forEach((action) => action());
+    dueAtRelease = null;
+  }, { capture: true });
+}
+
 class Field {
   /** "following", "typing", "saving" or "refused". */
   #state = "following";
@@ -24,12 +38,15 @@ class Field {
     this.message = document.getElementById(`${name}-message`);
 
     this.input.addEventListener("input", () => this.#enter("typing"));
-    this.input.addEventListener("blur", () => this.#state === "typing" && this.#save());
+    const saveTyped = () => this.#state === "typing" && this.#save();
+    this.input.addEventListener("blur", () => (dueAtRelease ? dueAtRelease.push(saveTyped) : saveTyped()));
     this.input.addEventListener("keydown", ({ key }) => {
       if (key === "Enter" && ["typing", "refused"].includes(this.#state)) this.#save();
       if (key === "Escape") this.reset();
     });
     this.auto?.addEventListener("change", () => {
+      const hasTyped = this.#state !== "following" && !/^\s*(auto)?\s*$/i.test(this.input.value);
+      if (hasTyped && !this.auto.checked) return;
       this.input.value = this.auto.checked ? "auto" : (stats?.[inForce] ?? "");
       this.#save();
     });
@@ -62,7 +79,7 @@ class Field {
     const isOvertaken = () => this.#state !== "saving" || this.input.value !== typed;
     this.#enter("saving");
     try {
-      const limits = await send("PATCH", { [this.name]: this.parse(typed) });
+      const limits = await send({ [this.name]: this.parse(typed) });
       if (isOvertaken()) return;
       this.reset();
       this.follow(limits);
@@ -81,20 +98,20 @@ const fields = [
   new Field("connMaxLifetime", durations.parse, durations.exact),
 ];
 
-async function send(method, body) {
-  const limits = await call(method, "limits", { body, patienceMs: 10_000 });
+/** Sends one change at a time, so that the last one counts. */
+async function send(body) {
+  const answer = sending.then(() => call("PATCH", "limits", { body, patienceMs: 10_000 }));
+  sending = answer.catch(() => {});
+  const limits = await answer;
   savedAt = performance.now();
   return limits;
 }
 
-/** Sets all four, and drops whatever was typed. */
-export async function replace(wanted) {
-  const limits = await send("PUT", wanted);
-  for (const field of fields) {
-    field.reset();
-    field.follow(limits);
-  }
-}
+/** Settles once the changes that are on their way have been answered. */
+export const saved = () => sending;
+
+/** Drops whatever was typed or refused. */
+export const reset = () => fields.forEach((field) => field.reset());
 
 /** Shows a view of the pool, unless it was asked for before the latest change. */
 export function show(view, askedAt) {

@@ -24,9 +24,9 @@ function show(view, askedAt) {
   fill("data-stat", (name) => view.stats[name]);
   fill("data-calls", (name) => view.waits[name]);
   fill("data-wait", (name) => (view.waits.served + view.waits.failed === 0 ? "–" : rounded(view.waits[name])));
+  drills.show(view, askedAt, afterOutage);
   limits.show(view, askedAt);
-  tables.show(view);
-  drills.serverAnswers(afterOutage);
+  tables.show(view, afterOutage);
 }
 
 async function poll() {

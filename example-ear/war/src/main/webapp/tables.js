@@ -25,10 +25,16 @@ function fill(section, rows) {
   section.querySelector(".more").textContent = rows.length > MOST_ROWS ? `And ${rows.length - MOST_ROWS} more.` : "";
 }
 
-export function show({ holders, callSites }) {
+/** The holders stay on show once they have gone, since a burst is over before most people have scrolled to them. */
+let lastHolders = [];
+
+export function show({ holders, callSites }, afterOutage) {
+  if (holders.length > 0 || afterOutage) lastHolders = holders;
+  const section = document.getElementById("holders");
+  section.classList.toggle("past", holders.length === 0 && lastHolders.length > 0);
   fill(
-    document.getElementById("holders"),
-    holders.map((holder) => [
+    section,
+    lastHolders.map((holder) => [
       rounded(holder.age),
       holder.thread,
       holder.sessionId || "–",

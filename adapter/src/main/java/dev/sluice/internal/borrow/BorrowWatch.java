@@ -8,6 +8,7 @@ import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.connection.DriverCall;
 import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.pool.CallSites;
 import dev.sluice.internal.pool.ConnectionSupply;
 import dev.sluice.internal.pool.Holder;
 import dev.sluice.internal.pool.Holders;
@@ -90,7 +91,7 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
             ? null
             : new Throwable("The connection was borrowed here");
     if (borrowedAt != null || lender.pool.callSites().takeBorrowSample()) {
-      site = lender.pool.callSites().here();
+      site = lender.pool.callSites().opening(purpose.noun());
     }
   }
 
@@ -119,8 +120,14 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
     }
     touched = true;
     if (unbooked != 0 && site == null) {
-      site = lender.pool.callSites().here();
+      site = lateSite();
     }
+  }
+
+  /** Finds the site of a borrow that has lasted, although it was not sampled as it began. */
+  private String lateSite() {
+    CallSites sites = lender.pool.callSites();
+    return purpose == Purpose.CALL ? sites.here() : sites.holding(purpose.noun());
   }
 
   /** Tells of its end, on the thread that has ended it. */
@@ -128,10 +135,7 @@ final class BorrowWatch extends WeakReference<Borrow> implements Holder {
     Pool pool = lender.pool;
     if (unbooked != 0) {
       pool.callSites()
-          .add(
-              site != null ? site : pool.callSites().here(),
-              unbooked,
-              pool.scheduler().now() - since);
+          .add(site != null ? site : lateSite(), unbooked, pool.scheduler().now() - since);
     }
     if (pool.listener().areWatching()) {
       long held = pool.scheduler().now() - since;

@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -45,6 +46,12 @@ public final class CallSites {
   @GuardedBy("this")
   private final Map<String, Site> byFrame = new HashMap<>();
 
+  /**
+   * The frame at which a method was seen to open a kind of handle, by the kind and the method. It
+   * is empty for a method that opens that kind in several places.
+   */
+  private final Map<String, String> openedAt = new ConcurrentHashMap<>();
+
   /** The timer's own. */
   private long halved;
 
@@ -75,6 +82,27 @@ public final class CallSites {
             frame.getMethodName(),
             frame.getFileName(),
             frame.getLineNumber());
+  }
+
+  /** Returns the application's frame that is opening a handle, and remembers it. */
+  public String opening(String handle) {
+    String frame = here();
+    openedAt.merge(keyOf(handle, frame), frame, (old, now) -> old.equals(now) ? old : "");
+    return frame;
+  }
+
+  /**
+   * Returns the frame to blame for a handle whose opening was not sampled, and that the application
+   * is now using or closing: where the calling method opens such handles, if that is known.
+   */
+  public String holding(String handle) {
+    String frame = here();
+    String opener = openedAt.getOrDefault(keyOf(handle, frame), "");
+    return opener.isEmpty() ? frame : opener;
+  }
+
+  private static String keyOf(String handle, String frame) {
+    return handle + frame.substring(0, frame.indexOf('('));
   }
 
   private Optional<StackWalker.StackFrame> callerAmong(Stream<StackWalker.StackFrame> stack) {
@@ -113,6 +141,7 @@ public final class CallSites {
     wantsBorrow = true;
     if (now - halved >= HALF_LIFE) {
       halved = now;
+      openedAt.clear();
       byFrame.replaceAll((frame, site) -> new Site(frame, site.held.dividedBy(2), site.longest));
       byFrame.values().removeIf(site -> site.held.toMillis() < 10);
     }

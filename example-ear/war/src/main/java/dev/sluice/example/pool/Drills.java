@@ -36,17 +36,21 @@ public class Drills {
 
   @Resource private ManagedExecutorService executor;
 
-  /** Lets many callers borrow and return connections for a while. Returns how often they did. */
-  public int burst() throws InterruptedException, ExecutionException {
+  /**
+   * Lets many callers borrow and return connections for a while. Returns how often they did.
+   *
+   * @param setUp runs first, unless the burst is refused because another drill is running
+   */
+  public int burst(Runnable setUp) throws InterruptedException, ExecutionException {
     Cancellation end = Cancellation.after(BURST_LENGTH);
-    return together(BURST_CALLERS, () -> borrowUntil(end));
+    return together(setUp, BURST_CALLERS, () -> borrowUntil(end));
   }
 
   /** Deadlocks the pool, and returns the report with which Sluice ended that. */
   public String deadlock() throws InterruptedException, ExecutionException {
     Database bounded = db.with(Cancellation.after(HOARDING_LIMIT));
     CompletableFuture<String> report = new CompletableFuture<>();
-    int borrows = together(HOARDERS, () -> hoard(bounded, MOST_HOARDED, report));
+    int borrows = together(() -> {}, HOARDERS, () -> hoard(bounded, MOST_HOARDED, report));
     if (!report.isDone()) {
       throw new Refusal(
           CONFLICT,
@@ -87,12 +91,13 @@ public class Drills {
   }
 
   /** Runs the task on that many threads at once, and adds up their results. */
-  private int together(int threads, Callable<Integer> task)
+  private int together(Runnable setUp, int threads, Callable<Integer> task)
       throws InterruptedException, ExecutionException {
     if (!turn.tryAcquire()) {
       throw new Refusal(CONFLICT, "A burst or deadlock is running. Try again when it ends.");
     }
     try {
+      setUp.run();
       int sum = 0;
       for (Future<Integer> result : executor.invokeAll(Collections.nCopies(threads, task))) {
         sum += result.get();

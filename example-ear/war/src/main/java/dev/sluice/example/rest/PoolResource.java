@@ -79,7 +79,16 @@ public class PoolResource {
   @POST
   @Path("burst")
   public Map<String, Integer> burst() throws InterruptedException, ExecutionException {
-    return Map.of("borrows", drills.burst());
+    return Map.of("borrows", drills.burst(() -> {}));
+  }
+
+  /** Sets all four limits and runs a burst, or does neither while another drill is running. */
+  @POST
+  @Path("lesson")
+  @Consumes(APPLICATION_JSON)
+  public Map<String, Integer> lesson(String json) throws InterruptedException, ExecutionException {
+    LimitChanges limits = LimitChanges.ofAll(json);
+    return Map.of("borrows", drills.burst(() -> limits.applyTo(db)));
   }
 
   /** Deadlocks the pool, and answers with Sluice's report. */

@@ -7,6 +7,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Request;
 import com.microsoft.playwright.assertions.LocatorAssertions;
+import com.microsoft.playwright.options.BoundingBox;
 import dev.sluice.it.browser.Chromium;
 import dev.sluice.it.harness.Build;
 import java.net.URI;
@@ -76,6 +77,18 @@ public final class PoolPage implements AutoCloseable {
   public void save(String limit, String text) {
     enter(limit, text);
     assertThat(message(limit)).hasText("Saved.");
+  }
+
+  /**
+   * Clicks near the top right of a part, and holds the button down until the page has been updated.
+   */
+  public void clickSlowly(Locator part) {
+    part.scrollIntoViewIfNeeded();
+    BoundingBox box = part.boundingBox();
+    tab.mouse().move(box.x + box.width - 4, box.y + 4);
+    tab.mouse().down();
+    awaitAFreshView();
+    tab.mouse().up();
   }
 
   public void awaitTheDrill() {

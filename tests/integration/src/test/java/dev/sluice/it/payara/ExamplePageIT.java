@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,12 @@ class ExamplePageIT {
         const [box, frame] = [label.getBoundingClientRect(), chart.getBoundingClientRect()];
         return box.height < 12 || box.left < frame.left || box.right > frame.right;
       }).map(label => label.textContent)
+      """;
+
+  private static final String LIMIT_IS_INSIDE =
+      """
+      chart => [...chart.querySelectorAll(".limit, .limit + text")]
+          .every(part => part.getBoundingClientRect().top >= chart.getBoundingClientRect().top)
       """;
 
   @Retention(RetentionPolicy.RUNTIME)
@@ -242,6 +249,70 @@ class ExamplePageIT {
   }
 
   @AtBothWidths
+  void aSlowClickOnTheAutoBoxOrItsLabelDoesWhatTheBoxShowedAndKeepsATypedNumber(int width) {
+    try (PoolPage page = open(width)) {
+      for (String part : List.of("#maxOpenConns-auto", "label:has(#maxOpenConns-auto)")) {
+        page.field("maxOpenConns").fill("7");
+        page.clickSlowly(page.find(part));
+        assertThat(page.find("#maxOpenConns-force")).containsText("maxOpenConns=auto at");
+        assertThat(page.message("maxOpenConns")).hasText("Saved.");
+
+        page.field("maxOpenConns").fill("5");
+        page.clickSlowly(page.find(part));
+        assertThat(page.message("maxOpenConns")).hasText("Saved.");
+        page.awaitAFreshView();
+        assertThat(bank.limits().get("maxOpenConns")).hasToString("5");
+        assertThat(page.find("#maxOpenConns-auto")).not().isChecked();
+      }
+    }
+  }
+
+  @AtBothWidths
+  void aSlowClickStartsALessonWhateverWasTypedAndItsLineLastsUntilALimitChanges(int width) {
+    try (PoolPage page = open(width)) {
+      page.field("maxIdleConns").fill("many");
+      page.clickSlowly(page.showMe("maxIdleConns"));
+      assertThat(page.field("maxIdleConns")).hasValue("2");
+      page.awaitTheDrill();
+      assertThat(page.status()).containsText("maxIdleConns is 2");
+
+      page.field("maxOpenConns").fill("6");
+      page.clickSlowly(page.showMe("maxOpenConns"));
+      assertThat(page.field("maxOpenConns")).hasValue("3");
+      page.awaitTheDrill();
+      assertThat(page.status()).containsText("maxOpenConns is 3");
+
+      page.save("maxOpenConns", "9");
+      assertThat(page.status()).containsText(INVITATION);
+    }
+  }
+
+  @Test
+  void aLessonThatIsRefusedChangesNoLimit() {
+    try (PoolPage page = open(DESKTOP)) {
+      JsonObject before = bank.limits();
+      CompletableFuture<Reply> burst = bank.send("POST", "api/pool/burst", "");
+      assertThat(page.stat("inUse")).hasText(POSITIVE);
+      page.showMe("connMaxLifetime").press("Enter");
+
+      assertThat(page.status()).containsText("Try again when it ends");
+      burst.join().object(200);
+      assertThat(bank.limits()).isEqualTo(before);
+    }
+  }
+
+  @AtBothWidths
+  void theLimitsLineStaysInTheChartOfAQuietPool(int width) {
+    try (PoolPage page = open(width)) {
+      for (String limit : List.of("30", "63", "5000")) {
+        page.save("maxOpenConns", limit);
+        assertThat(page.find("#chart")).containsText("maxOpenConns " + limit);
+        assertThat(page.find("#chart").evaluate(LIMIT_IS_INSIDE)).as(limit).isEqualTo(true);
+      }
+    }
+  }
+
+  @AtBothWidths
   void theDeadlockReportIsInViewAndUncutAndLeavesTheFocusOnItsButton(int width) {
     try (PoolPage page = open(width)) {
       Locator button = page.find("#deadlock");
@@ -250,6 +321,8 @@ class ExamplePageIT {
       assertThat(page.find("#report")).containsText("Drills.hoard");
       page.assertWhollyInView(page.find("#deadlock-report h2"));
       assertThat(page.find("#report")).isInViewport();
+      assertThat(page.find("#deadlock-report"))
+          .containsText("with that limit they only deadlock later");
       page.assertNothingIsCutOffAtTheSide();
       page.awaitTheDrill();
       assertThat(button).isFocused();
@@ -258,7 +331,7 @@ class ExamplePageIT {
   }
 
   @Test
-  void aBurstsCallsAddUpAndASecondTabSeesWhyItMustWait() {
+  void aBurstsCallsAddUpAndASecondTabSeesWhyItMustWait() throws IOException {
     try (PoolPage phone = open(PHONE);
         PoolPage desktop = open(DESKTOP)) {
       long served = calls(desktop, "served");
@@ -284,7 +357,10 @@ class ExamplePageIT {
             .hasText(new String[] {"Got one", "Gave up or failed", "Of both, waited in line"});
         assertThat(page.find("[data-wait=p99]"))
             .hasText(Pattern.compile("^([1-9]\\d\\d ms|\\d+\\.\\d s)$"));
-        assertThat(page.find("#call-sites")).containsText("Drills.borrowUntil");
+        assertThat(page.find("#call-sites td:has-text('Drills.borrowUntil')"))
+            .hasText("Drills.borrowUntil(Drills.java:" + lineThatBorrows() + ")");
+        assertThat(page.find("#holders .gone")).isVisible();
+        assertThat(page.find("#holders tbody")).containsText("select count(*) from account");
       }
     }
   }
@@ -302,13 +378,16 @@ class ExamplePageIT {
         assertThat(row.locator("[data-label=State]")).hasText("quiet");
         assertThat(row.locator("[data-label='Call site']")).containsText("HoldingServlet.doPost");
         assertThat(page.find("td *")).hasCount(0);
+        assertThat(page.find("#holders .gone")).isHidden();
+        assertThat(page.find("#holders")).containsText("are “not sampled” until");
         page.assertNothingIsCutOffAtTheSide();
         page.screenshot("holder");
       } finally {
         bank.send("DELETE", "hold", "").join();
       }
       assertThat(holder.join().status()).isEqualTo(200);
-      assertThat(page.find("#holders .none")).isVisible();
+      assertThat(page.find("#holders .gone")).isVisible();
+      assertThat(page.find("#holders tbody tr")).containsText("HoldingServlet.doPost");
     }
   }
 
@@ -370,6 +449,15 @@ class ExamplePageIT {
     assertThat(page.showMe(limit)).isFocused();
     assertThat(page.find("#chart")).containsText("maxOpenConns");
     assertThat(page.find("#chart").evaluate(UNREADABLE_LABELS)).isEqualTo(List.of());
+  }
+
+  private static long lineThatBorrows() throws IOException {
+    Path drills =
+        Build.root().resolve("example-ear/war/src/main/java/dev/sluice/example/pool/Drills.java");
+    return 1
+        + Files.readAllLines(drills).stream()
+            .takeWhile(line -> !line.contains("db.with(end).conn()"))
+            .count();
   }
 
   private static long calls(PoolPage page, String which) {
