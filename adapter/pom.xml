@@ -196,54 +196,5 @@
         </plugins>
       </build>
     </profile>
-
-    <!-- -Dapi.baseline=<an earlier sluice-adapter.jar> fails the build if the API breaks it. -->
-    <profile>
-      <id>api-check</id>
-      <activation>
-        <property>
-          <name>api.baseline</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${api.baseline}</path>
-                </file>
-              </oldVersion>
-              <newVersion>
-                <file>
-                  <path>${project.build.directory}/${project.build.finalName}.jar</path>
-                </file>
-              </newVersion>
-              <parameter>
-                <includes>
-                  <include>dev.sluice</include>
-                </includes>
-                <!-- No subpackage. Of the factory only the name and setters are frozen: ReleasedNamesIT checks them. -->
-                <includeExclusively>true</includeExclusively>
-                <onlyModified>true</onlyModified>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>verify</phase>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

@@ -15,6 +15,7 @@
 
   <properties>
     <suite.default>**/it/cli/**/*IT.java, **/it/micro/**/*IT.java, **/it/release/**/*IT.java, **/it/runner/**/*IT.java</suite.default>
+    <suite.api>none</suite.api>
     <suite.databases>none</suite.databases>
     <suite.payara-server>none</suite.payara-server>
     <suite.servers>none</suite.servers>
@@ -77,6 +78,12 @@
       <groupId>io.opentelemetry.proto</groupId>
       <artifactId>opentelemetry-proto</artifactId>
       <version>1.11.0-alpha</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -167,6 +174,7 @@
         <configuration>
           <includes>
             <include>${suite.default}</include>
+            <include>${suite.api}</include>
             <include>${suite.databases}</include>
             <include>${suite.payara-server}</include>
             <include>${suite.servers}</include>
@@ -184,6 +192,14 @@
       <id>bench</id>
       <properties>
         <suites.skip>true</suites.skip>
+      </properties>
+    </profile>
+
+    <!-- Beside the other checks, compares the API with each release's. That needs Git's history. -->
+    <profile>
+      <id>lint</id>
+      <properties>
+        <suite.api>**/it/api/*IT.java</suite.api>
       </properties>
     </profile>
 

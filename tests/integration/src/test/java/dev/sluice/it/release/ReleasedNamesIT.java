@@ -1,6 +1,5 @@
 package dev.sluice.it.release;
 
-import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.Database;
@@ -31,7 +30,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 
-/** Every name that the last release gave its users is still there. New ones are welcome. */
+/** Every setting, JMX name and recorder event of a release is still there. New ones are welcome. */
 class ReleasedNamesIT {
   private static final Path RELEASED = Build.root().resolve("tests/integration/released-names.txt");
 
@@ -40,11 +39,7 @@ class ReleasedNamesIT {
     List<Class<?>> classes =
         ReflectionSupport.findAllClassesInClasspathRoot(
             Build.jarOf(Database.class).toUri(), type -> true, name -> true);
-    Set<String> built =
-        classes.stream()
-            .filter(ApiNames::isApi)
-            .flatMap(ApiNames::of)
-            .collect(toCollection(TreeSet::new));
+    Set<String> built = new TreeSet<>();
     classes.stream().flatMap(ReleasedNamesIT::eventFields).forEach(built::add);
     built.addAll(settings());
     built.addAll(jmxAttributes());
@@ -103,6 +98,7 @@ class ReleasedNamesIT {
     Pool pool = Pool.h2("bank");
     CheckWar war = new CheckWar().classes(JmxNames.class).pools(List.of(pool));
     try (ServerProcess server = new PayaraMicro("release").deploy(war).start()) {
+      assertThat(server.log()).containsOnlyOnce("Sluice " + Build.version() + " has started.");
       return new CheckClient(server)
           .call(Duration.ofMinutes(1), JmxNames.class, "list", pool.name())
           .lines()
