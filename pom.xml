@@ -186,6 +186,24 @@
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
         </plugin>
+        <!-- The POM inside an archive needs no parent, so that the archive can be installed by itself. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>1.8.0</version>
+          <configuration>
+            <flattenMode>ossrh</flattenMode>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <!-- A bill of materials lists what an archive holds, and not what its server provides. -->
         <plugin>
           <groupId>org.cyclonedx</groupId>

@@ -78,8 +78,16 @@
               </includes>
             </filter>
             <filter>
-              <artifact>*:*</artifact>
+              <artifact>info.picocli:*</artifact>
               <excludes>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>META-INF/versions/**</exclude>
+              </excludes>
+            </filter>
+            <filter>
+              <artifact>com.google.code.gson:*</artifact>
+              <excludes>
+                <exclude>META-INF/MANIFEST.MF</exclude>
                 <exclude>META-INF/versions/**</exclude>
               </excludes>
             </filter>
@@ -96,6 +104,10 @@
       <plugin>
         <groupId>org.cyclonedx</groupId>
         <artifactId>cyclonedx-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

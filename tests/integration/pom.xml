@@ -14,7 +14,7 @@
   <description>The built RAR in application servers, and on real databases.</description>
 
   <properties>
-    <suite.default>**/it/cli/**/*IT.java, **/it/micro/**/*IT.java, **/it/release/**/*IT.java, **/it/runner/**/*IT.java</suite.default>
+    <suite.default>**/it/micro/**/*IT.java, **/it/release/**/*IT.java, **/it/runner/**/*IT.java</suite.default>
     <suite.api>none</suite.api>
     <suite.databases>none</suite.databases>
     <suite.payara-server>none</suite.payara-server>
@@ -226,12 +226,12 @@
       </properties>
     </profile>
 
-    <!-- Payara Server, its admin console, and the example page in a browser. -->
+    <!-- Payara Server, its admin console, the command line, and the example page in a browser. -->
     <profile>
       <id>payara-server</id>
       <properties>
         <suite.default>none</suite.default>
-        <suite.payara-server>**/it/payara/**/*IT.java</suite.payara-server>
+        <suite.payara-server>**/it/cli/*IT.java, **/it/payara/**/*IT.java</suite.payara-server>
         <suites.skip>false</suites.skip>
       </properties>
       <build>

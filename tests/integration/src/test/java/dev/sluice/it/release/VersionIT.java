@@ -2,9 +2,12 @@ package dev.sluice.it.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.Database;
 import dev.sluice.it.cli.Cli;
 import dev.sluice.it.harness.Build;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
@@ -28,6 +31,16 @@ class VersionIT {
     try (JarFile jar = new JarFile(Build.root().resolve(archive).toFile())) {
       assertThat(jar.getManifest().getMainAttributes().getValue("Implementation-Version"))
           .isEqualTo(Build.version());
+    }
+  }
+
+  @Test
+  void theAdaptersJarHoldsAPomThatCanBeInstalledWithoutItsParent() throws IOException {
+    try (FileSystem jar = FileSystems.newFileSystem(Build.jarOf(Database.class))) {
+      assertThat(jar.getPath("META-INF/maven/dev.sluice/sluice-adapter/pom.xml"))
+          .content()
+          .contains("<version>" + Build.version() + "</version>", "jakarta.resource-api")
+          .doesNotContain("<parent>");
     }
   }
 
