@@ -53,6 +53,8 @@ public enum Quirk {
   ROW_LIMIT_REACHES_WRITES,
   /** Such a limit takes a round trip to set, and another to take back. */
   ROW_LIMIT_COSTS_ROUND_TRIPS,
+  /** The driver gives a generated key from 2^63 up as a negative number. */
+  KEYS_OVERFLOW,
   /** A prepared statement finds columns by the labels of its first result. */
   KEEPS_LABELS,
 

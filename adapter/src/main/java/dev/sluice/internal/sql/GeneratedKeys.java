@@ -5,8 +5,10 @@ import dev.sluice.NoRowsException;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.connection.StatementHints;
 import dev.sluice.internal.dialect.Dialect;
+import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.dialect.ResultRules.KeySource;
 import dev.sluice.internal.sqltext.InsertText;
+import dev.sluice.internal.sqltext.Trait;
 import dev.sluice.internal.values.RowReader;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -98,12 +100,19 @@ record GeneratedKeys<K>(Dialect dialect, String column, Class<K> type) {
           }
           K key = cursor.get(1, type);
           if (dialect.results().mayRepeatKey(call.text(), count[0])
+              || (dialect.has(Quirk.KEYS_OVERFLOW) && String.valueOf(key).startsWith("-"))
               || (source == KeySource.UNKNOWN
                   && !cursor.labels()[0].equalsIgnoreCase(column)
                   && !isAutoIncrement(call))) {
             throw new RowReader.Mismatch(
                 cursor.prefix() + "the driver's key may not be this insert's \"" + column + "\".",
                 null);
+          }
+          // MariaDB's driver gives only the first key. An upsert counts a changed row twice.
+          if (isInBatch
+              && source == KeySource.AUTO_INCREMENT
+              && count[0] > (call.text().has(Trait.UPSERTS) ? 2 : 1)) {
+            throw notOneEach(cursor.prefix());
           }
           return only(key, cursor, isInBatch);
         });

@@ -60,7 +60,7 @@ public final class MariaDbDialect extends MySqlFamily {
 
   private MariaDbDialect(Connection connection, ZoneCache zones) throws SQLException {
     super(connection, zones);
-    add(Quirk.WRITES_NEED_EXECUTE);
+    add(Quirk.WRITES_NEED_EXECUTE, Quirk.KEYS_OVERFLOW);
     use(new DriverCancels());
     use(new DriverResults());
     DriverReflection driver = DriverReflection.of(connection, "org.mariadb.jdbc.Connection");

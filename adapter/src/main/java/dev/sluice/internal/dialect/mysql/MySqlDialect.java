@@ -7,6 +7,7 @@ import dev.sluice.internal.dialect.Pipelining;
 import dev.sluice.internal.dialect.Product;
 import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.values.ZoneCache;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -65,10 +66,31 @@ public final class MySqlDialect extends MySqlFamily {
     if (isMariaDbServer) {
       // The driver knows of no RETURNING.
       add(Quirk.WRITES_NEED_EXECUTE);
+      keepFractionsOfSeconds();
     }
     // The server would drop a client that reads a stream slowly. ProxySQL reads it itself.
     if (!isBehindProxySql) {
       execute("set net_write_timeout = cast(greatest(600, @@net_write_timeout) as unsigned)");
+    }
+  }
+
+  /**
+   * MariaDB 10 greets as version 5.5.5, for which the driver cuts each time to whole seconds. Only
+   * a private field says otherwise, as seen in 9.7.
+   */
+  private void keepFractionsOfSeconds() throws SQLException {
+    if (isAtLeast(11, 0)) {
+      return;
+    }
+    try {
+      DriverReflection server = Objects.requireNonNull(serverSession).then("getCapabilities");
+      Field keeps = Objects.requireNonNull(server.privateField("serverHasFracSecsSupport"));
+      keeps.set(server.target(), true);
+    } catch (IllegalAccessException | RuntimeException e) {
+      throw new SQLException(
+          "This driver would drop the fractions of seconds on this server. Use MariaDB's driver in the url property.",
+          "0A000",
+          e);
     }
   }
 

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.Database;
+import dev.sluice.DatabaseException;
 import dev.sluice.Isolation;
 import dev.sluice.Tx;
 import dev.sluice.TxOptions;
+import java.math.BigInteger;
 import java.sql.Connection;
+import java.time.LocalDateTime;
 import java.util.List;
 
 /** Each of the two drivers on each of the two servers, and what stands in for those servers. */
@@ -49,6 +52,34 @@ class MySqlVariantsIT {
     }
     assertThat(lab.outside().numbers("select n from keyed")).containsExactly(4L, 4L, 4L);
     assertThat(db.queryRow("select connection_id()", long.class)).isEqualTo(session);
+  }
+
+  @On({MARIADB, MYSQL})
+  void aTimeKeepsItsMicroseconds(Lab lab, Driver driver) throws Exception {
+    lab.createKeyed("at datetime(6)");
+    Database db = lab.open(driver.urlOf(lab));
+    LocalDateTime time = LocalDateTime.parse("2026-03-08T02:30:00.123456");
+    db.exec("insert into keyed (at) values (?)", time);
+    assertThat(db.queryOne("select at from keyed", LocalDateTime.class)).isEqualTo(time);
+  }
+
+  @On({MARIADB, MYSQL})
+  void aKeyIsRightOrRefused(Lab lab, Driver driver) throws Exception {
+    lab.createKeyed("n int");
+    Database db = lab.open(driver.urlOf(lab));
+    String two = "insert into keyed (n) select ? union all select 2";
+    assertThatThrownBy(() -> db.batch(two, "id", long.class, List.<Object[]>of(new Object[] {1})))
+        .hasMessageContaining("exactly one row");
+
+    BigInteger huge = BigInteger.TWO.pow(63).add(BigInteger.TEN);
+    lab.run("alter table keyed auto_increment = " + huge);
+    try {
+      assertThat(db.insert("insert into keyed (n) values (1)", "id", BigInteger.class))
+          .isEqualTo(huge);
+    } catch (DatabaseException refusal) {
+      assertThat(lab.product() + " " + driver).startsWith("MYSQL MARIADBS");
+      assertThat(refusal).hasMessageContaining("may not be this insert's");
+    }
   }
 
   private static Database openAs(Lab lab, Driver driver, String version, String comment) {
