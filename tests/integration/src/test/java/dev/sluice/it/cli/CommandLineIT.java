@@ -208,7 +208,8 @@ class CommandLineIT {
   }
 
   @Test
-  void aGuardedPortTakesTlsAndAPasswordFromAFileOrTheEnvironment() throws Exception {
+  void aGuardedPortTakesTlsAndAPasswordFromAFileOrTheEnvironmentAndMayRefuseAChange()
+      throws Exception {
     Path folder = Build.scratch("cli-secrets");
     Path keys = folder.resolve("keys.p12");
     Process keytool =
@@ -233,9 +234,10 @@ class CommandLineIT {
         "'-Djavax.net.ssl.trustStore=%s' -Djavax.net.ssl.trustStorePassword=changeit"
             .formatted(keys);
     Path users = Files.writeString(folder.resolve("users"), "ops hunter2\n");
+    Path rights = Files.writeString(folder.resolve("rights"), "ops readonly\n");
     Path saved = Files.writeString(folder.resolve("password"), "\uFEFFhunter2\r\n");
 
-    try (Host guarded = new Host("cli-guarded", key, users.toString())) {
+    try (Host guarded = new Host("cli-guarded", key, users.toString(), rights.toString())) {
       String[] list = {
         "list", "--tls", "--user", "ops", "--timeout=1m", "--jmx", guarded.address()
       };
@@ -254,6 +256,15 @@ class CommandLineIT {
                   .err())
           .contains("the login failed")
           .doesNotContain("hunter3");
+
+      String[] drain =
+          ("drain shop --tls --user ops --timeout=1m --jmx " + guarded.address()).split(" ");
+      assertThat(
+              new Cli(Map.of("JDK_JAVA_OPTIONS", trust, "SLUICE_JMX_PASSWORD", "hunter2"), drain)
+                  .result()
+                  .exits(1)
+                  .err())
+          .contains("refused: Access denied");
     }
   }
 }

@@ -25,9 +25,9 @@ import javax.net.ssl.SSLServerSocketFactory;
 import javax.rmi.ssl.SslRMIClientSocketFactory;
 
 /**
- * A JVM with two pools, and JMX on a loopback port that it prints. With a password file as its
- * argument, that port wants TLS and a login. Each line of its input makes it borrow a connection,
- * or give that back.
+ * A JVM with two pools, and JMX on a loopback port that it prints. With a password file and an
+ * access file as its arguments, that port wants TLS and a login. Each line of its input makes it
+ * borrow a connection, or give that back.
  */
 public final class PoolHost {
   static final String ODD_NAME = "caf\u00e9 \"east\", *=1";
@@ -47,6 +47,8 @@ public final class PoolHost {
             ? Map.of(
                 "jmx.remote.x.password.file",
                 arguments[0],
+                "jmx.remote.x.access.file",
+                arguments[1],
                 "jmx.remote.x.password.toHashes",
                 "false")
             : Map.of();
