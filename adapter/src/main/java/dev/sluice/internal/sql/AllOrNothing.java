@@ -2,9 +2,11 @@ package dev.sluice.internal.sql;
 
 import dev.sluice.TxOptions;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.borrow.Demarcation;
 import dev.sluice.internal.borrow.StatementRunner;
 import dev.sluice.internal.sqltext.SqlTraits;
 import java.sql.SQLException;
@@ -52,12 +54,29 @@ final class AllOrNothing {
                     e.getCause() instanceof SQLException own ? own.getSQLState() : null,
                     e));
       }
+      if (isOutside && !isRaw) {
+        rollBack(connection, e);
+      }
       throw e;
     }
     if (isOutside && !isRaw) {
       connection.commitAndEnd(deadline);
     }
     return result;
+  }
+
+  /**
+   * Work that stays stored matters more to the caller than the failure that led to the rollback.
+   */
+  private static void rollBack(ApiHandle connection, Throwable failure) throws SQLException {
+    try {
+      connection.rollBackAndEnd(true);
+    } catch (SQLException e) {
+      if (Failures.hasState(e, Demarcation.STAYS_STORED)) {
+        throw Failures.of(e.getMessage() + " " + failure.getMessage(), e.getSQLState(), failure);
+      }
+      failure.addSuppressed(e);
+    }
   }
 
   /** A wrong guess would either store half of the work, or commit the caller's transaction. */

@@ -10,6 +10,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -96,7 +97,9 @@ public final class CopyText {
 
   /** Returns whether PostgreSQL reads Java's own text for it, with nothing to round. */
   private static boolean isPlain(LocalDateTime time) {
-    return time.getYear() > 0 && time.getYear() < 10_000 && time.getNano() % 1000 == 0;
+    return time.getYear() > 0
+        && time.getYear() < 10_000
+        && time.get(ChronoField.NANO_OF_SECOND) % 1000 == 0;
   }
 
   private static void escape(StringBuilder out, String text) {

@@ -23,8 +23,10 @@ final class Report {
 
   static void duel(String label, double micros, double speed, double serverMicros) {
     System.out.printf(Locale.ROOT, "   %-52s %,12.3f us %6.2f times as fast", label, micros, speed);
-    System.out.printf(
-        Locale.ROOT, serverMicros > 0 ? ", %,.0f us of the database's CPU%n" : "%n", serverMicros);
+    if (serverMicros > 0) {
+      System.out.printf(Locale.ROOT, ", %,.0f us of the database's CPU", serverMicros);
+    }
+    System.out.println();
   }
 
   static void value(String label, double value) {

@@ -55,7 +55,11 @@ class PipelinesIT {
       if (this == TX) {
         try (Tx tx = db.begin()) {
           work.accept(tx);
-          catchThrowable(tx::commit);
+          try {
+            tx.commit();
+          } catch (DatabaseException refused) {
+            // Each test looks at what is stored.
+          }
         }
       } else if (this == CONN) {
         try (Conn conn = db.conn()) {
@@ -280,9 +284,12 @@ class PipelinesIT {
   @On({MARIADB, MYSQL})
   void aFailureAfterAWriteThatNoRollbackUndoesSaysSo(Lab lab) throws Exception {
     lab.run("create table entry (id int primary key) engine = MyISAM");
-    Pipeline p = Place.MULTI_QUERIES.open(lab).pipeline();
-    p.exec(ADD, 1);
-    p.exec(ADD, 1);
-    assertThatThrownBy(p::run).hasMessageContaining("stays stored");
+    for (Place place : List.of(Place.DATABASE, Place.MULTI_QUERIES)) {
+      lab.run("delete from entry");
+      Pipeline p = place.open(lab).pipeline();
+      p.exec(ADD, 1);
+      p.exec(ADD, 1);
+      assertThatThrownBy(p::run).hasMessageContaining("stays stored");
+    }
   }
 }
