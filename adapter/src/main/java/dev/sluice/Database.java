@@ -136,8 +136,9 @@ public interface Database extends Transactable, DataSource {
   void setMaxOpenConns(int n);
 
   /**
-   * Sets how many idle connections stay open, never more than {@code maxOpenConns}. The default is
-   * 2, and 0 keeps none. A negative value means 0.
+   * Sets how many idle connections stay open, never more than {@code maxOpenConns}. A number is
+   * exact: 0 keeps none, and a negative value means 0. By default a pool keeps 2, and follows
+   * demand for as long as that would close connections only to open them again.
    */
   void setMaxIdleConns(int n);
 

@@ -31,6 +31,8 @@ public record Notice(Kind kind, String message, @Nullable Throwable detail) {
     TUNING,
     /** New connections go to another host than before. */
     HOST_CHOSEN,
+    /** The login has been rotated, and the sessions of the old one retire. */
+    LOGIN_CHANGED,
     /** Reads have left a standby, or come back to it. */
     STANDBY,
     /** A setting that would suit the load better. */

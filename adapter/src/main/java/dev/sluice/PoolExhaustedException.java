@@ -3,8 +3,9 @@ package dev.sluice;
 import org.jspecify.annotations.Nullable;
 
 /**
- * No connection came free within the server's wait limit, or within {@code maxWait}. Plain JDBC
- * callers get {@link java.sql.SQLTransientConnectionException}.
+ * No connection came free within the server's wait limit, or within {@code maxWait}, or {@code
+ * maxWaiters} callers were waiting already. Plain JDBC callers get {@link
+ * java.sql.SQLTransientConnectionException}.
  */
 public class PoolExhaustedException extends DatabaseException {
   private static final long serialVersionUID = 1L;

@@ -139,7 +139,7 @@ public interface PoolMXBean {
   /** Sets it to {@code auto}, or with false, to the number that is in force. */
   void setMaxOpenConnsAuto(boolean auto);
 
-  /** Returns whether {@code maxIdleConns} is {@code auto}. */
+  /** See {@link Stats#isMaxIdleAuto()}. */
   boolean isMaxIdleConnsAuto();
 
   /** Sets it to {@code auto}, or with false, to the number that is in force. */

@@ -29,7 +29,7 @@ public interface Stats {
   /** Returns how many connections may stay idle just now. */
   int maxIdle();
 
-  /** Returns whether {@code maxIdleConns} is {@code auto}. */
+  /** Returns whether {@code maxIdleConns} is {@code auto}, or is unset and follows demand now. */
   boolean isMaxIdleAuto();
 
   /** Returns the connections that are open: in use or idle. */

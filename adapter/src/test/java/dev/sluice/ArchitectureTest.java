@@ -15,6 +15,7 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.Timer;
 import java.util.concurrent.Executors;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -94,11 +95,7 @@ class ArchitectureTest {
   @Test
   void onlyTheServerPackagesNameAServer() throws IOException {
     Pattern servers = Pattern.compile("(?i)payara|glassfish|wildfly|jboss|liberty|tomee");
-    List<Path> sources;
-    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-      sources = files.filter(Files::isRegularFile).toList();
-    }
-    assertThat(sources)
+    assertThat(sources())
         .filteredOn(file -> !file.toString().contains("server"))
         .filteredOn(file -> !file.endsWith("ServerProfiles.java"))
         .isNotEmpty()
@@ -121,5 +118,23 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .belongToAnyOf(Executors.class)
         .check(CODE);
+  }
+
+  /** Such an update reads the field before its call, and so undoes what another thread writes. */
+  @Test
+  void noVolatileFlagIsUpdatedWithACompoundAssignment() throws IOException {
+    Pattern field = Pattern.compile("volatile boolean (\\w+)");
+    for (Path file : sources()) {
+      String text = Files.readString(file);
+      for (MatchResult flag : field.matcher(text).results().toList()) {
+        assertThat(text).as("%s", file).doesNotContainPattern("\\b" + flag.group(1) + "\\s*[|&^]=");
+      }
+    }
+  }
+
+  private static List<Path> sources() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+      return files.filter(Files::isRegularFile).toList();
+    }
   }
 }

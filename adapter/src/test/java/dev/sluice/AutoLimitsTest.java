@@ -80,6 +80,50 @@ class AutoLimitsTest extends OnFakeServer {
     await().until(() -> db.stats().open() == 2);
   }
 
+  @Test
+  void withMaxIdleConnsUnsetOneBurstLeavesTwoAsInGo() {
+    for (int burst = 1; burst <= 3; burst++) {
+      use(12);
+      assertThat(db.stats())
+          .extracting(Stats::idle, Stats::maxIdle, Stats::maxIdleClosed)
+          .containsExactly(2, 2, 10L * burst);
+      server.advance(Duration.ofMinutes(1));
+    }
+  }
+
+  @Test
+  void withMaxIdleConnsUnsetChurnMakesItFollowDemandUntilThatIsOver() {
+    for (int day = 0; day < 2; day++) {
+      long before = db.stats().dials();
+      for (int burst = 0; burst < 10; burst++) {
+        use(12);
+        server.advance(Duration.ofSeconds(20));
+      }
+      assertThat(db.stats().dials() - before).isLessThanOrEqualTo(21);
+      assertThat(db.stats().isMaxIdleAuto()).isTrue();
+      await()
+          .until(
+              () -> {
+                server.advance(Duration.ofSeconds(10));
+                return !db.stats().isMaxIdleAuto();
+              });
+      assertThat(db.stats().open()).isEqualTo(2);
+      server.advance(Duration.ofMinutes(1));
+    }
+  }
+
+  @Test
+  void aNumberThatIsSetStaysExactUnderChurnThoughItIsTheDefaults() {
+    Database typed = server.database("maxIdleConns=2");
+    db.setMaxIdleConns(2);
+    for (Database each : List.of(db, typed)) {
+      for (int burst = 0; burst < 5; burst++) {
+        Stream.generate(each::conn).limit(12).toList().forEach(Conn::close);
+        assertThat(each.stats().idle()).isEqualTo(2);
+      }
+    }
+  }
+
   private void use(int atOnce) {
     Stream.generate(db::conn).limit(atOnce).toList().forEach(Conn::close);
   }

@@ -1,11 +1,19 @@
 package dev.sluice.ra;
 
 import dev.sluice.Database;
+import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.borrow.ConnectionSource;
+import dev.sluice.internal.borrow.Jta;
+import dev.sluice.internal.borrow.Lender;
+import dev.sluice.internal.borrow.ServerHandle;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Suspension;
+import dev.sluice.internal.pool.Waiter;
 import dev.sluice.internal.server.PoolDefinition;
 import dev.sluice.internal.server.ServerProfile;
+import dev.sluice.internal.sql.AbstractDatabase;
+import dev.sluice.internal.sql.Origin;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ConnectionManager;
@@ -82,6 +90,39 @@ public final class SteppedAdapter {
 
   public Database database() {
     return database;
+  }
+
+  /** Returns a way to the same pool that borrows as {@link Database#open} does. */
+  public Database withoutServer() throws SQLException {
+    Origin.Pooled origin =
+        new Origin.Pooled(new NoServer(new Lender(factory.pool().pool(), new Jta(null), true)));
+    return new AbstractDatabase() {
+      @Override
+      protected Origin.Pooled origin() {
+        return origin;
+      }
+    };
+  }
+
+  private record NoServer(Lender lender) implements ConnectionSource {
+    @Override
+    public boolean isTransactional() {
+      return false;
+    }
+
+    @Override
+    public ServerHandle allocate(Waiter waiter, Credentials login, Asking how) {
+      return new ServerHandle.Unmanaged(lender, login);
+    }
+
+    @Override
+    public boolean bringsPoolsLogin(boolean besideSignOn) {
+      return true;
+    }
+  }
+
+  public void retireConnections() throws SQLException {
+    factory.pool().pool().evictor().retireAll();
   }
 
   public int serversMaximum() {

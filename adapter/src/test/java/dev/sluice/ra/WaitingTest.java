@@ -17,11 +17,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Waiting under the server's own maximum. */
 class WaitingTest extends OnFakePool {
@@ -173,5 +176,39 @@ class WaitingTest extends OnFakePool {
               return one.stats().dials() == dials;
             });
     assertThat(one.stats().open()).isEqualTo(2);
+  }
+
+  /** The limit is Sluice's own, or the server's, which Sluice has yet to learn. */
+  @ParameterizedTest
+  @ValueSource(strings = {"maxOpenConns=1", "maxOpenConns=0"})
+  void aCallerBeyondMaxWaitersIsRefusedAndThoseWhoWaitAreServed(String limit) throws Exception {
+    FakePool ofOne = new FakePool(jta);
+    ofOne.max = 1;
+    Database bounded = server.database(server.factory(limit, "maxWaiters=3"), ofOne);
+    for (int round = 1; round <= 2; round++) {
+      List<Caller<Throwable>> callers;
+      try (Conn held = bounded.conn()) {
+        held.ping();
+        callers =
+            Stream.generate(() -> new Caller<>(() -> catchThrowable(bounded::ping)))
+                .limit(10)
+                .toList();
+        await().until(() -> callers.stream().filter(Caller::isDone).count() == 7);
+        assertThat(bounded.stats().waiting()).isEqualTo(3);
+      }
+      List<Throwable> failures = new ArrayList<>();
+      for (Caller<Throwable> caller : callers) {
+        failures.add(caller.result());
+      }
+      assertThat(failures)
+          .filteredOn(Objects::nonNull)
+          .hasSize(7)
+          .allSatisfy(
+              failure ->
+                  assertThat(failure)
+                      .isInstanceOf(PoolExhaustedException.class)
+                      .hasMessageContainingAll("maxWaiters (3)", "has held a Conn"));
+      assertThat(bounded.stats().waitCount()).isEqualTo(3L * round);
+    }
   }
 }

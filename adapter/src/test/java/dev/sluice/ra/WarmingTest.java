@@ -9,7 +9,11 @@ import dev.sluice.Database;
 import dev.sluice.DeadlineExceededException;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Suspension;
+import dev.sluice.internal.pool.Warmer;
+import dev.sluice.internal.runtime.ServerScheduler;
 import java.time.Duration;
+import java.util.Timer;
+import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
 
 /** A session that opens with no caller waiting for it, beside a drain, a flush or a deletion. */
@@ -17,14 +21,18 @@ class WarmingTest extends OnFakePool {
   @Test
   void aWarmLoginThatWasDecidedJustBeforeADrainIsNotMade() throws Exception {
     SluiceManagedConnectionFactory factory = server.factory("minIdleConns=1");
-    Database warm = server.database(factory, pool);
-    await().until(() -> warm.stats().idle() == 1);
-    Pool drained = factory.pool().pool();
-    drained.suspend(Suspension.State.DRAINING);
-    await().until(drained::isEmpty);
+    ServerScheduler inPlace = new ServerScheduler(() -> new Timer(true), Runnable::run, () -> 0);
+    Pool drained = new Pool(factory.pool().pool().settings(), inPlace, () -> "", thread -> false);
+    IntPredicate drainMeanwhile =
+        sessions -> {
+          drained.suspend(Suspension.State.DRAINING);
+          return true;
+        };
+    new Warmer(drained, drainMeanwhile, getClass()::getClassLoader).tick(0);
+    inPlace.stop();
 
-    assertThat(drained.supply().openIdle()).isFalse();
-    assertThat(warm.stats().dials()).isOne();
+    assertThat(drained.suspension()).isEqualTo(Suspension.State.DRAINING);
+    assertThat(drained.stats().dials()).isZero();
     assertThat(drained.isEmpty()).isTrue();
   }
 

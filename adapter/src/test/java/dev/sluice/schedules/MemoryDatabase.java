@@ -1,5 +1,6 @@
 package dev.sluice.schedules;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ final class MemoryDatabase {
   final List<String> misuses = new ArrayList<>();
   int open;
   int mostOpen;
+  boolean refusesResets;
 
   Session logIn() {
     mostOpen = Math.max(mostOpen, ++open);
@@ -33,6 +35,7 @@ final class MemoryDatabase {
     private boolean running;
     private boolean cancelled;
     private Xid branch;
+    private int holdability = ResultSet.HOLD_CURSORS_OVER_COMMIT;
 
     private void use() throws SQLException {
       if (closed) {
@@ -52,6 +55,8 @@ final class MemoryDatabase {
         misuses.add("a session was lent to two borrowers at once");
       } else if (!autoCommit || branch != null) {
         misuses.add("a session was lent inside a transaction, with " + pending + " pending");
+      } else if (holdability != ResultSet.HOLD_CURSORS_OVER_COMMIT) {
+        misuses.add("a session was lent before its reset");
       }
       lent = true;
     }
@@ -81,6 +86,19 @@ final class MemoryDatabase {
 
     void cancel() {
       cancelled = true;
+    }
+
+    int getHoldability() throws SQLException {
+      use();
+      return holdability;
+    }
+
+    void setHoldability(int value) throws SQLException {
+      use();
+      if (refusesResets) {
+        throw new SQLException("the setting cannot be changed", "HY000");
+      }
+      holdability = value;
     }
 
     boolean getAutoCommit() throws SQLException {

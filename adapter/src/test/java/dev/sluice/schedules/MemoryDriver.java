@@ -98,6 +98,7 @@ public final class MemoryDriver extends FakeXaDataSource implements Driver {
         case "beginRequest" -> session.beginRequest();
         case "endRequest" -> session.endRequest();
         case "setAutoCommit" -> session.setAutoCommit((Boolean) args[0]);
+        case "setHoldability" -> session.setHoldability((Integer) args[0]);
         case "commit" -> session.end(true);
         case "rollback" -> session.end(false);
         case "close" -> session.close();
@@ -113,6 +114,7 @@ public final class MemoryDriver extends FakeXaDataSource implements Driver {
     private Object answer(Method method) throws SQLException {
       return switch (method.getName()) {
         case "getAutoCommit" -> session.getAutoCommit();
+        case "getHoldability" -> session.getHoldability();
         case "isClosed" -> session.isClosed();
         case "isValid" -> !session.isClosed();
         case "isReadOnly" -> false;

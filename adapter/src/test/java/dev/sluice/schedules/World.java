@@ -24,7 +24,7 @@ final class World implements AutoCloseable {
   final Background background = new Background();
   final Writes writes = new Writes();
   final SteppedAdapter adapter;
-  final Database db;
+  Database db;
   private final boolean xa;
   private int mostSessions = 1;
   private final Queue<Step> afterwards = new ConcurrentLinkedQueue<>();
@@ -44,6 +44,14 @@ final class World implements AutoCloseable {
     adapter = new SteppedAdapter(properties, entries, jta, background, background);
     db = adapter.database();
     db.prepare(Writes.SQL);
+  }
+
+  /** Has {@link #db} borrow as where there is no server, and leaves its one connection parked. */
+  Database doWithoutServer() throws SQLException {
+    db = adapter.withoutServer();
+    db.conn().close();
+    assertThat(adapter.turns()).as("the slot of the parked connection").isOne();
+    return db;
   }
 
   /** Notes a higher limit, or XA recovery's login, which no limit counts. */
@@ -115,9 +123,9 @@ final class World implements AutoCloseable {
     assertThat(background.failures).as("the workers' failures").isEmpty();
     assertThat(database.mostOpen).as("the most sessions").isLessThanOrEqualTo(mostSessions);
     assertThat(database.prepared).as("the branches left prepared").isEmpty();
-    assertThat(adapter.turns()).as("the turns still taken").isZero();
     assertThat(entries.lent()).as("the server's entries still lent").isZero();
     assertThat(db.stats().inUse()).as("the connections still in use").isZero();
+    assertThat(adapter.turns()).as("the turns still taken").isZero();
     assertThat(db.stats().waiting()).as("the callers still waiting").isZero();
     assertThat(db.stats().open()).as("the pool's count of sessions").isEqualTo(database.open);
     if (!stopped) {

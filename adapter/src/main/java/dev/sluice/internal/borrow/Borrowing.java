@@ -36,6 +36,8 @@ public final class Borrowing<H extends ConnectionHandle> {
 
   /**
    * Borrows a connection, under the caller's own {@code login} if it gave one, and opens a handle.
+   *
+   * @param hasWayOut whether the caller can turn to another pool, and so waits out no outage
    */
   public static <H extends ConnectionHandle> H borrow(
       ConnectionSource source,
@@ -43,7 +45,8 @@ public final class Borrowing<H extends ConnectionHandle> {
       Purpose purpose,
       CallOptions callOptions,
       Deadline deadline,
-      Opener<H> opener)
+      Opener<H> opener,
+      boolean hasWayOut)
       throws SQLException {
     Lender lender = source.lender();
     deadline.check(lender.pool.name());
@@ -57,7 +60,7 @@ public final class Borrowing<H extends ConnectionHandle> {
     Borrowing<H> borrowing =
         new Borrowing<>(source, lender, login, purpose, callOptions, deadline, opener);
     return borrowing.key == null
-        ? borrowing.allocate(ConnectionSource.Asking.PLAINLY, null, false)
+        ? borrowing.allocate(ConnectionSource.Asking.PLAINLY, null, hasWayOut)
         : borrowing.inTransaction();
   }
 

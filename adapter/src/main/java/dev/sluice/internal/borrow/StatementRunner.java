@@ -521,15 +521,18 @@ public final class StatementRunner {
       return;
     }
     boolean lost = connection.isLostAfter(e);
-    if (lost || (dialect().refusesWrites(e) && !transaction.mayHaveAskedForReadOnly())) {
+    boolean isFailover = dialect().refusesWrites(e) && !transaction.mayHaveAskedForReadOnly();
+    if (lost || isFailover) {
       connection.markBroken();
       breakage = e;
       pool.supply().requireValidation();
-      if (!lost) {
-        // A failover: the idle ones lead to the same old primary, and would pass a check.
-        pool.supply().dropIdle();
+      if (isFailover) {
+        // The others lead to the same old primary, and would pass a check.
+        pool.evictor().dropIdle();
+        pool.evictor().retireAll();
       }
     }
+    pool.dialer().poolLogin().statementFailed(e);
     demarcation().statementFailed(e);
   }
 

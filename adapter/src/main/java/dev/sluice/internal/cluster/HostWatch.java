@@ -4,16 +4,15 @@ import dev.sluice.Notice;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.base.SerialWork;
 import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.pool.Pool;
-import dev.sluice.internal.pool.SideSession;
 import dev.sluice.internal.pool.Sidecar;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,8 @@ final class HostWatch implements Sidecar {
   private final long deadAfter;
   private final Supplier<ClassLoader> drivers;
   private final Runnable tryLast;
-  private final SideSession session = new SideSession();
-  private final AtomicBoolean working = new AtomicBoolean();
+  private final SideSession session;
+  private final SerialWork looks;
 
   /** The timer's own. */
   private long nextLook;
@@ -41,10 +40,12 @@ final class HostWatch implements Sidecar {
 
   HostWatch(Pool pool, Host host, long deadAfter, Supplier<ClassLoader> drivers, Runnable tryLast) {
     this.pool = pool;
+    session = new SideSession(pool);
     this.host = host;
     this.deadAfter = deadAfter;
     this.drivers = drivers;
     this.tryLast = tryLast;
+    looks = new SerialWork(pool.scheduler());
     nextLook = pool.scheduler().now();
   }
 
@@ -52,22 +53,15 @@ final class HostWatch implements Sidecar {
   public void tick(long now) {
     boolean isDue =
         host.hasConnections() ? now - nextLook >= 0 : session.isOpen() || silentSince != null;
-    if (isDue && !session.isStopped() && working.compareAndSet(false, true)) {
+    if (isDue && !session.isStopped() && !looks.isRunning()) {
       nextLook = now + deadAfter / 4;
-      pool.scheduler()
-          .execute(
-              () -> {
-                try {
-                  look();
-                } finally {
-                  working.set(false);
-                }
-              });
+      looks.start(this::look);
     }
   }
 
   private void look() {
     long start = System.nanoTime();
+    session.closeIfRetired();
     if (!host.hasConnections()) {
       session.close();
       silentSince = null;
@@ -117,7 +111,7 @@ final class HostWatch implements Sidecar {
 
   private void leave() {
     tryLast.run();
-    pool.supply().leaveHost();
+    pool.evictor().retireAll();
     pool.listener()
         .notice(
             Notice.Kind.HOST_GIVEN_UP,
@@ -130,20 +124,20 @@ final class HostWatch implements Sidecar {
     host.isPrimary.set(false);
     List<PhysicalConnection> lost = host.takeConnections();
     lost.forEach(PhysicalConnection::markBroken);
+    lost.forEach(connection -> pool.scheduler().execute(connection::sever));
     pool.supply().requireValidation();
-    pool.supply().dropIdle();
+    pool.evictor().dropIdle();
     pool.listener()
         .notice(
             Notice.Kind.HOST_GIVEN_UP,
             "%s has not answered for deadHostTimeout (%s). Its connections are cut, and a write that was under way may or may not be stored."
                 .formatted(host, Durations.format(deadAfter)),
             null);
-    lost.forEach(connection -> pool.scheduler().execute(connection::sever));
   }
 
   @Override
   public boolean isAtRest() {
-    return !session.isOpen() && !working.get();
+    return !session.isOpen() && !looks.isRunning();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.sluice.internal.cluster;
 import dev.sluice.Notice;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Durations;
+import dev.sluice.internal.connection.DatabaseDown;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.connection.DriverCallRunner;
 import dev.sluice.internal.connection.Login;
@@ -131,15 +132,11 @@ public final class Hosts implements Dialer.Route {
       if (secondBest != null && System.nanoTime() - host.unlikelyUntil < 0) {
         return null;
       }
-      Login login = null;
       try {
-        login = attempt.at(host.url, loginTimeout);
+        Login login = attempt.at(host.url, loginTimeout);
         host.add(login.connection());
         return judge(host, login);
       } catch (SQLException e) {
-        if (login != null) {
-          login.connection().close(loginTimeout);
-        }
         // A host that refuses is alive, and another would be the wrong one.
         if (isRefusal(e) && host == current && !list.isBalanced()) {
           throw e;
@@ -153,14 +150,21 @@ public final class Hosts implements Dialer.Route {
 
     private @Nullable Login judge(Host host, Login login) throws SQLException {
       PhysicalConnection connection = login.connection();
-      boolean takesWrites =
-          connection
-              .calls()
-              .run(
-                  Deadline.in(loginTimeout),
-                  null,
-                  DriverCallRunner.Effect.NONE,
-                  connection.cluster()::takesWrites);
+      boolean takesWrites;
+      try {
+        takesWrites =
+            connection
+                .calls()
+                .run(
+                    Deadline.in(loginTimeout),
+                    null,
+                    DriverCallRunner.Effect.NONE,
+                    connection.cluster()::takesWrites);
+      } catch (SQLException e) {
+        connection.close(loginTimeout);
+        String message = "could not log in: " + host + " did not tell its role: " + e.getMessage();
+        throw new DatabaseDown(pool.name().prefix() + message, "08001", e);
+      }
       host.failure = 0;
       if (takesWrites != (list.wanted() == HostList.Wanted.STANDBY_IF_ANY)) {
         choose(host, takesWrites);
@@ -180,7 +184,8 @@ public final class Hosts implements Dialer.Route {
       if (failure != null && (fallback == null || isRefusal(failure))) {
         throw failure;
       } else if (fallback == null) {
-        throw pool.name().failure("could not log in: none of " + list + " takes writes.", "08001");
+        String message = "could not log in: none of " + list + " takes writes.";
+        throw new DatabaseDown(pool.name().prefix() + message, "08001", null);
       }
       secondBest = null;
       hasFallenBack.set(true);
@@ -205,7 +210,7 @@ public final class Hosts implements Dialer.Route {
     boolean hasMoved = before != null && before != host && !list.isBalanced();
     if (hasFallenBack.getAndSet(false) || hasMoved) {
       // Those on the other host would not see what is written here.
-      pool.supply().leaveHost();
+      pool.evictor().retireAll();
     }
     if (hasMoved) {
       pool.listener()

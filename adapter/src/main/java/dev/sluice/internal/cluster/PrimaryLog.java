@@ -7,7 +7,6 @@ import dev.sluice.internal.connection.Writers;
 import dev.sluice.internal.dialect.Cluster;
 import dev.sluice.internal.dialect.LogPosition;
 import dev.sluice.internal.pool.Pool;
-import dev.sluice.internal.pool.SideSession;
 import dev.sluice.internal.pool.Sidecar;
 import dev.sluice.internal.pool.Suspension;
 import java.sql.SQLException;
@@ -41,7 +40,7 @@ final class PrimaryLog implements Sidecar {
   /** Guards the session, and each write of a field. */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private final SideSession session = new SideSession();
+  private final SideSession session;
   private volatile @Nullable Answer last;
   private volatile long questions;
   private volatile long lastAsked;
@@ -50,6 +49,7 @@ final class PrimaryLog implements Sidecar {
 
   PrimaryLog(Pool pool) {
     this.pool = pool;
+    session = new SideSession(pool);
     writers = pool.writers();
   }
 
@@ -104,6 +104,7 @@ final class PrimaryLog implements Sidecar {
       breakages = pool.supply().breakages();
       session.close();
     }
+    session.closeIfRetired();
     try {
       Answer answer = session.isOpen() ? onOldSession(deadline) : onNewSession(deadline);
       failure = null;
@@ -139,7 +140,7 @@ final class PrimaryLog implements Sidecar {
     long serial = ++questions;
     // A connection that was opened without the replicas setting does not count its writes.
     boolean lasts =
-        !pool.settings().cluster().replicas().isEmpty() && !pool.supply().hasRetiredConnections();
+        !pool.settings().cluster().replicas().isEmpty() && !pool.evictor().hasRetiredConnections();
     Writers.Mark mark = writers.mark();
     Answer before = last;
     LogPosition end =
@@ -164,6 +165,7 @@ final class PrimaryLog implements Sidecar {
   private boolean isSpare() {
     return session.isOpen()
         && (System.nanoTime() - lastAsked > KEEP_SESSION
+            || session.isRetired()
             || pool.suspension() == Suspension.State.DRAINING);
   }
 

@@ -125,7 +125,7 @@ public final class ReplicaRead<H extends ConnectionHandle> {
     Deadline soon = deadline.atMost(PATIENCE).atMost(Math.max(1, deadline.left() / 2));
     Map<String, String> values = ThreadContext.values(lender);
     Block<H, SQLException> borrow =
-        () -> Borrowing.borrow(source, login, purpose, callOptions, soon, opener);
+        () -> Borrowing.borrow(source, login, purpose, callOptions, soon, opener, true);
     H handle =
         values.isEmpty() ? borrow.run() : ThreadContext.withValues(source.lender(), values, borrow);
     boolean isFresh = false;

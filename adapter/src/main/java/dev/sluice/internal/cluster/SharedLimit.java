@@ -3,16 +3,15 @@ package dev.sluice.internal.cluster;
 import dev.sluice.Notice;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.Failures;
+import dev.sluice.internal.base.SerialWork;
 import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.dialect.Census;
 import dev.sluice.internal.pool.LimitSource;
 import dev.sluice.internal.pool.Pool;
-import dev.sluice.internal.pool.SideSession;
 import dev.sluice.internal.pool.Sidecar;
 import dev.sluice.internal.pool.Suspension;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,15 +39,14 @@ public final class SharedLimit implements LimitSource, Sidecar {
   private final Pool pool;
   private final Supplier<ClassLoader> drivers;
   private final Demand demand;
-  private final SideSession session = new SideSession();
-  private final AtomicBoolean working = new AtomicBoolean();
+  private final SideSession session;
+  private final SerialWork rounds;
   private volatile Status status = new Status(Role.AWAY, 0, "", 0);
   private volatile long nextRound;
   private volatile long lastNeeded;
 
   // The round's own.
   private Shares shares = new Shares();
-  private long generation;
   private int members;
   private int logged;
   private long loggedAt;
@@ -57,7 +55,9 @@ public final class SharedLimit implements LimitSource, Sidecar {
   /** Creates one that looks for the driver with what {@code drivers} gives. */
   public SharedLimit(Pool pool, Supplier<ClassLoader> drivers) {
     this.pool = pool;
+    session = new SideSession(pool);
     this.drivers = drivers;
+    rounds = new SerialWork(pool.scheduler());
     demand = new Demand(pool);
     nextRound = pool.scheduler().now();
     lastNeeded = nextRound - A_WHILE;
@@ -86,17 +86,12 @@ public final class SharedLimit implements LimitSource, Sidecar {
   }
 
   private void start() {
-    if (!session.isStopped() && working.compareAndSet(false, true)) {
-      pool.scheduler()
-          .execute(
-              () -> {
-                try {
-                  long pause = round();
-                  nextRound = pool.scheduler().now() + pause;
-                } finally {
-                  working.set(false);
-                }
-              });
+    if (!session.isStopped()) {
+      rounds.start(
+          () -> {
+            long pause = round();
+            nextRound = pool.scheduler().now() + pause;
+          });
     }
   }
 
@@ -109,12 +104,8 @@ public final class SharedLimit implements LimitSource, Sidecar {
       become(Role.AWAY, 0, "");
       return 0;
     }
-    long oldest = pool.supply().oldestGeneration();
-    if (oldest != generation) {
-      // The claim belongs on the host that the pool's connections now go to.
-      generation = oldest;
-      session.close();
-    }
+    // The claim belongs with the host and the user that the pool's connections now have.
+    session.closeIfRetired();
     boolean wasMember = session.isOpen();
     try {
       if (!wasMember) {
@@ -201,7 +192,7 @@ public final class SharedLimit implements LimitSource, Sidecar {
 
   @Override
   public boolean isAtRest() {
-    return !session.isOpen() && !working.get();
+    return !session.isOpen() && !rounds.isRunning();
   }
 
   @Override

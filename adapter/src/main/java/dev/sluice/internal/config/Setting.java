@@ -45,10 +45,14 @@ public enum Setting {
       "maxWait",
       "60s",
       "The longest wait for a connection, for a call without a deadline. 0: no limit."),
+  MAX_WAITERS(
+      "maxWaiters",
+      "0",
+      "How many callers may wait for a connection. Any more fail at once. 0: no limit."),
   MAX_IDLE_CONNS(
       "maxIdleConns",
-      "2",
-      "How many idle connections stay open. 0 keeps none. auto: what recent demand needs. Never above maxOpenConns."),
+      "",
+      "How many idle connections stay open. 0 keeps none. auto: what recent demand needs. Empty: 2, and auto while that would close connections only to open them again."),
   MIN_IDLE_CONNS("minIdleConns", "0", "How many idle connections are kept open ahead of need."),
   CONN_MAX_IDLE_TIME(
       "connMaxIdleTime",
@@ -61,7 +65,7 @@ public enum Setting {
   CONNECT_TIMEOUT(
       "connectTimeout",
       "10s",
-      "Bounds a login, and also validation, reset and close. 0: no limit."),
+      "Bounds a login, the wait for a database that is down, and also validation, reset and close. 0: no limit."),
   VALIDATE_AFTER_IDLE(
       "validateAfterIdle",
       "500ms",

@@ -26,10 +26,11 @@ public record Settings(
     String name,
     Limits limits,
     boolean isMaxOpenAuto,
-    boolean isMaxIdleAuto,
+    MaxIdle maxIdle,
     Upkeep upkeep,
     Cluster cluster,
     Duration maxWait,
+    int maxWaiters,
     Duration connectTimeout,
     Duration validateAfterIdle,
     String initSql,
@@ -39,8 +40,15 @@ public record Settings(
     Duration leakWarningTime,
     Duration recoveryWait) {
 
-  /** The default of {@code maxIdleConns}, as in Go. */
-  public static final int MAX_IDLE = Integer.parseInt(Setting.MAX_IDLE_CONNS.defaultValue());
+  /** How many idle connections a quiet pool keeps if no number is set, as in Go. */
+  public static final int MAX_IDLE = 2;
+
+  /** What {@code maxIdleConns} is set to. */
+  public enum MaxIdle {
+    UNSET,
+    AUTO,
+    NUMBER
+  }
 
   /** What a pool does for its operator, each off at 0. */
   public record Upkeep(
@@ -80,6 +88,8 @@ public record Settings(
           "The Sluice properties jta=false and xa=true contradict each other. Remove one.");
     }
     in.atMostOneOf(Setting.PASSWORD_FILE, Setting.CREDENTIALS_FILE, Setting.CREDENTIALS_CLASS);
+    MaxIdle typedIdle = in.isAuto(Setting.MAX_IDLE_CONNS) ? MaxIdle.AUTO : MaxIdle.NUMBER;
+    MaxIdle maxIdle = in.text(Setting.MAX_IDLE_CONNS).isEmpty() ? MaxIdle.UNSET : typedIdle;
     return new Settings(
         url,
         in.text(Setting.USER),
@@ -96,11 +106,11 @@ public record Settings(
         name.isEmpty() ? Secrets.label(url) : name,
         new Limits(
             in.countOrAuto(Setting.MAX_OPEN_CONNS),
-            in.countOrAuto(Setting.MAX_IDLE_CONNS),
+            maxIdle == MaxIdle.NUMBER ? in.countOrAuto(Setting.MAX_IDLE_CONNS) : MAX_IDLE,
             in.duration(Setting.CONN_MAX_IDLE_TIME),
             in.duration(Setting.CONN_MAX_LIFETIME)),
         in.isAuto(Setting.MAX_OPEN_CONNS),
-        in.isAuto(Setting.MAX_IDLE_CONNS),
+        maxIdle,
         new Upkeep(
             in.count(Setting.MIN_IDLE_CONNS),
             in.duration(Setting.KEEP_ALIVE_TIME),
@@ -111,6 +121,7 @@ public record Settings(
             in.duration(Setting.DEAD_HOST_TIMEOUT),
             in.names(Setting.REPLICAS)),
         in.duration(Setting.MAX_WAIT),
+        in.count(Setting.MAX_WAITERS),
         in.duration(Setting.CONNECT_TIMEOUT),
         in.duration(Setting.VALIDATE_AFTER_IDLE),
         in.text(Setting.INIT_SQL),

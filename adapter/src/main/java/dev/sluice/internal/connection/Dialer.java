@@ -14,6 +14,7 @@ import dev.sluice.internal.dialect.Product;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -80,6 +81,10 @@ public final class Dialer {
     shared = new SharedKnowledge(settings, scheduler, writers, warn);
     connectTimeout = Durations.nanos(settings.connectTimeout());
     route = attempt -> attempt.at(url, connectTimeout);
+  }
+
+  public PoolLogin poolLogin() {
+    return poolLogin;
   }
 
   public HostList hosts() {
@@ -163,6 +168,16 @@ public final class Dialer {
                     || cause instanceof SQLTimeoutException);
   }
 
+  /** A name may not resolve while its host is replaced, as in a container's restart. */
+  private boolean isDown(Throwable failure) {
+    return isSilence(failure)
+        || causes(failure)
+            .anyMatch(
+                cause ->
+                    cause instanceof UnknownHostException
+                        || (cause instanceof SQLException refusal && product.isDown(refusal)));
+  }
+
   /** Only {@code onFailure} sees the failure as the driver made it. */
   private Login loginAt(
       String host,
@@ -178,7 +193,11 @@ public final class Dialer {
     try {
       login = own != null ? own : poolLogin.get(callers);
       LoginRecipe recipe = new LoginRecipe(product, host, settings, login, own == null, timeout);
-      return open(recipe, own, callers);
+      Login opened = open(recipe, own, callers);
+      if (own == null) {
+        poolLogin.wasAccepted(login);
+      }
+      return opened;
     } catch (SQLException | RuntimeException | LinkageError e) {
       onFailure.accept(e);
       boolean isFull =
@@ -194,14 +213,15 @@ public final class Dialer {
           Failures.hasState(clean, "28")
               || (e instanceof SQLException refusal && product.isWrongLogin(refusal));
       String state = isWrong && !Failures.hasState(clean, "28") ? "28000" : clean.getSQLState();
-      throw Failures.of(
+      String message =
           "%scould not log in: %s%s"
               .formatted(
                   prefix,
                   clean.getMessage(),
-                  isFull ? "" : advice(clean, isWrong, login, own == null)),
-          isFull ? FULL : state,
-          clean);
+                  isFull ? "" : advice(clean, isWrong, login, own == null));
+      throw !isFull && !isWrong && isDown(e)
+          ? new DatabaseDown(message, state, clean)
+          : Failures.of(message, isFull ? FULL : state, clean);
     } finally {
       thread.setContextClassLoader(context);
     }

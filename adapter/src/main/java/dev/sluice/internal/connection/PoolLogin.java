@@ -1,6 +1,7 @@
 package dev.sluice.internal.connection;
 
 import dev.sluice.internal.base.Credentials;
+import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.MemoryLimits;
 import dev.sluice.internal.config.Secrets;
 import dev.sluice.internal.config.Settings;
@@ -15,14 +16,19 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the pool's own user and password, anew for each login. No failure tells a secret. */
-final class PoolLogin {
+/**
+ * Finds the pool's own user and password, anew for each login, and notices when they change. No
+ * failure tells a secret.
+ */
+public final class PoolLogin {
   private static final Pattern LINE = Pattern.compile("(?is)(user(?:name)?|password)\\s*=\\s*(.*)");
 
   private static final String QUOTED = "(?s)[\"'`\\p{Pi}].*[\"'`\\p{Pf}]";
@@ -36,13 +42,19 @@ final class PoolLogin {
   /** How many logins wait for the provider. */
   private final AtomicInteger asking = new AtomicInteger();
 
+  /** The last that the database has accepted. */
+  private final AtomicReference<@Nullable Credentials> accepted = new AtomicReference<>();
+
+  private final AtomicBoolean hasChanged = new AtomicBoolean();
+  private final AtomicBoolean isInDoubt = new AtomicBoolean();
+
   PoolLogin(Settings settings, DriverFinder finder) {
     this.settings = settings;
     this.finder = finder;
   }
 
   /** Names the properties that it comes from. */
-  String properties() {
+  public String properties() {
     if (!settings.credentialsClass().isEmpty()) {
       return "credentialsClass property";
     } else if (settings.credentialsFile() != null) {
@@ -58,7 +70,6 @@ final class PoolLogin {
    * string. The login is sent as it stands, since each of these can also be meant.
    */
   String oddity(Credentials login) {
-    boolean isFromFile = settings.passwordFile() != null || settings.credentialsFile() != null;
     String password = login.password();
     if (login.user().matches(QUOTED) || password.matches(QUOTED)) {
       return "; the user or password is in quotes, which count as part of it";
@@ -66,12 +77,67 @@ final class PoolLogin {
       return "; the password begins or ends with white space";
     } else if (password.isEmpty()) {
       return settings.passwordFile() != null ? "; the file is empty" : "; the password is empty";
-    } else if (isFromFile
+    } else if (isFile()
         && (login.user() + password).matches("(?is).*(\\p{Cc}|\\s#|password\\s*[=:]).*")) {
       return "; a further line, a comment behind a value or a name before the password counts as part of the value";
     }
     return "";
   }
+
+  // Rotation
+
+  public boolean isFile() {
+    return settings.passwordFile() != null || settings.credentialsFile() != null;
+  }
+
+  public boolean canChange() {
+    return isFile() || !settings.credentialsClass().isEmpty();
+  }
+
+  /** A class may give a new token each time, so there only another user is another login. */
+  private boolean differ(@Nullable Credentials old, Credentials next) {
+    return old != null && !(isFile() ? old.equals(next) : old.user().equals(next.user()));
+  }
+
+  public void wasAccepted(Credentials login) {
+    if (differ(accepted.getAndSet(login), login)) {
+      hasChanged.set(true);
+    }
+  }
+
+  /** Returns whether the database has accepted another login since the last call. */
+  public boolean takeChange() {
+    return hasChanged.getAndSet(false);
+  }
+
+  /** Notes a statement's failure, which may show that its user has lost its rights. */
+  public void statementFailed(SQLException failure) {
+    if (Failures.hasState(failure, "42") || Failures.hasState(failure, "28")) {
+      isInDoubt.set(true);
+    }
+  }
+
+  /** Returns whether there has been such a failure since the last call. */
+  public boolean takeDoubt() {
+    return isInDoubt.getAndSet(false);
+  }
+
+  /** Returns the login that is now on offer, or null if that is the last accepted one. */
+  public @Nullable Credentials next(ClassLoader callers) throws SQLException {
+    Credentials now = get(callers);
+    return differ(accepted.get(), now) ? now : null;
+  }
+
+  /** Returns whether it comes from a class that gives two users in two calls. */
+  public boolean changesEachTime(ClassLoader callers) {
+    try {
+      return !isFile() && differ(get(callers), get(callers));
+    } catch (SQLException storeIsDown) {
+      return false;
+    }
+  }
+
+  // Finding it
 
   boolean waitsForProvider() {
     return asking.get() > 0;

@@ -61,6 +61,15 @@ public class Product {
     return false;
   }
 
+  /**
+   * Returns whether {@code e} refuses a login because the database is starting or stopping, or
+   * because the link to it failed. Class 08 as a whole will not do: some drivers report a wrong
+   * password so.
+   */
+  public boolean isDown(SQLException e) {
+    return Failures.hasState(e, "08S01");
+  }
+
   /** Splits a URL that names several hosts. */
   public HostList hosts(String url, Map<String, String> driverProperties) {
     return HostList.only(url);

@@ -2,20 +2,17 @@ package dev.sluice.internal.pool;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.base.Signal;
+import dev.sluice.internal.base.SerialWork;
 import dev.sluice.internal.connection.Dialer;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
 
 /**
- * The connections whose sessions a worker is resetting. They count as idle. A caller that finds no
- * other waits for one of them, which is quicker than a login, and a pool whose callers often have
- * to do that opens a spare.
+ * Has workers reset the sessions of connections that come back. Those count as idle meanwhile. A
+ * caller that finds no other waits for one of them, which is quicker than a login, and a pool whose
+ * callers often have to do that opens a spare.
  */
 final class BackgroundResets {
   /** So many waits within {@link #WINDOW} are worth a spare connection. */
@@ -24,10 +21,11 @@ final class BackgroundResets {
   private static final long WINDOW = TimeUnit.SECONDS.toNanos(1);
 
   private final Pool pool;
-  private final Signal changed;
-  private final AtomicInteger running = new AtomicInteger();
+  private final IdleConnections idle;
+  private final SerialWork openingSpare;
+
+  /** How many callers wait for a reset. */
   private final AtomicInteger awaited = new AtomicInteger();
-  private final AtomicBoolean openingSpare = new AtomicBoolean();
 
   @GuardedBy("this")
   private long windowStart;
@@ -35,56 +33,53 @@ final class BackgroundResets {
   @GuardedBy("this")
   private int waitsInWindow;
 
-  /** Creates one that wakes {@code changed} whenever a reset has ended. */
-  BackgroundResets(Pool pool, Signal changed) {
+  BackgroundResets(Pool pool) {
     this.pool = pool;
-    this.changed = changed;
+    idle = pool.idle;
+    openingSpare = new SerialWork(pool.scheduler());
   }
 
-  int running() {
-    return running.get();
-  }
-
-  /** Has a worker reset the connection and make it idle. */
-  void start(PooledConnection connection) {
-    running.incrementAndGet();
-    pool.scheduler().execute(() -> reset(connection));
+  /** Has a worker reset the connection. Returns false if it would be reset only to be closed. */
+  boolean start(PooledConnection connection) {
+    boolean isWanted = idle.admitToWorker(pool.limits().maxIdle());
+    if (isWanted) {
+      pool.scheduler().execute(() -> reset(connection));
+    }
+    return isWanted;
   }
 
   private void reset(PooledConnection connection) {
+    boolean isClean = false;
     try {
       connection.physical().cleanUp();
+      pool.supply().tellOfReset(connection);
+      isClean = true;
     } finally {
-      pool.supply().resetEnded(connection, running::decrementAndGet);
-      changed.wake();
+      if (!isClean) {
+        connection.physical().markBroken();
+      }
+      connection.since = pool.scheduler().now();
+      pool.supply().returnFromWorker(connection, true);
     }
   }
 
   /**
-   * Waits for a connection that is being reset, if there is one that no other caller waits for. It
-   * gives up once a login would have been as quick.
+   * Waits until {@code take} has a connection, if a worker has one that no other caller waits for.
+   * It gives up, with false, once a login would have been as quick.
    */
-  @Nullable PooledConnection await(Deadline deadline, Supplier<@Nullable PooledConnection> take) {
-    if (running.get() == 0) {
-      // One may have ended since the caller looked.
-      return take.get();
-    }
+  boolean await(Deadline deadline, BooleanSupplier take) {
     try {
-      if (awaited.incrementAndGet() > running.get()) {
-        return take.get();
+      if (awaited.incrementAndGet() > idle.withWorkers()) {
+        return false;
+      } else if (isOften()) {
+        ClassLoader callers = Dialer.callersLoader();
+        openingSpare.start(() -> openSpare(callers));
       }
-      if (isOften()) {
-        openSpare();
-      }
-      AtomicReference<@Nullable PooledConnection> found = new AtomicReference<>();
-      changed.await(
+      boolean[] isTaken = {false};
+      pool.changed.await(
           deadline.atMost(Math.max(Deadline.GRACE, pool.lifecycle().lastLoginTime())),
-          () -> {
-            boolean isLast = running.get() == 0;
-            found.set(take.get());
-            return found.get() != null || isLast;
-          });
-      return found.get();
+          () -> (isTaken[0] = take.getAsBoolean()) || idle.withWorkers() == 0);
+      return isTaken[0];
     } finally {
       awaited.decrementAndGet();
     }
@@ -100,20 +95,24 @@ final class BackgroundResets {
     return waitsInWindow == 0;
   }
 
-  private void openSpare() {
-    if (openingSpare.compareAndSet(false, true)) {
-      ClassLoader callers = Dialer.callersLoader();
-      pool.scheduler()
-          .execute(
-              () -> {
-                try {
-                  pool.supply().openSpare(callers);
-                } catch (SQLException e) {
-                  // The next caller that needs a login hears why.
-                } finally {
-                  openingSpare.set(false);
-                }
-              });
+  /**
+   * Opens at most one spare for each borrower. Callers who never pause would otherwise find a
+   * reason for another at each delay of a worker.
+   */
+  private void openSpare(ClassLoader callers) {
+    Capacity capacity = pool.capacity();
+    BooleanSupplier isWanted =
+        () ->
+            pool.limits().maxIdle() > Math.max(1, idle.size())
+                && capacity.open() < Math.min(capacity.callers(), 2 * pool.waitQueue().slots())
+                && !pool.full.isInForce();
+    try {
+      PooledConnection spare = pool.lifecycle().loginAhead(callers, isWanted);
+      if (spare != null) {
+        pool.supply().giveBack(spare, false);
+      }
+    } catch (SQLException e) {
+      // The next caller that needs a login hears why.
     }
   }
 }

@@ -20,23 +20,21 @@ public final class Capacity {
   /** The tightest limit on callers, kept for each borrow to read. Written under the lock. */
   private volatile int callers = LimitSource.NONE;
 
-  /** The same of those that nobody may pass. */
+  /** The tightest limit on callers that nobody may pass. Written under the lock. */
   private volatile int hardCallers = LimitSource.NONE;
 
-  /** The same of the connections that may stay open. */
+  /** The tightest limit on the connections that may stay open. Written under the lock. */
   private volatile int keeps = LimitSource.NONE;
 
-  /** Written under the lock. */
+  /** How many sessions are open, whether idle or in use. Written under the lock. */
   private volatile int open;
 
   /** How many of those are on a database that the pool has left. Written under the lock. */
   private volatile int leftBehind;
 
+  /** How many sessions are opening or closing. */
   @GuardedBy("this")
   private int inTransit;
-
-  @GuardedBy("this")
-  private int peak;
 
   /** The place of a session that is opening or closing. */
   final class Transit {
@@ -72,7 +70,6 @@ public final class Capacity {
   private void count(int change) {
     int now = open + change;
     open = now;
-    peak = Math.max(peak, now);
   }
 
   void add(LimitSource source) {
@@ -115,7 +112,7 @@ public final class Capacity {
         Comparator.comparingInt(LimitSource::callers).thenComparingInt(LimitSource::sessions));
   }
 
-  /** Returns the one of those that nobody may pass. */
+  /** Returns the tightest limit on sessions, which nobody may pass. */
   public LimitSource hardLimit() {
     return Collections.min(sources, Comparator.comparingInt(LimitSource::sessions));
   }
@@ -194,13 +191,6 @@ public final class Capacity {
   /** Returns by how many the open sessions exceed a limit that was lowered. */
   int excess() {
     return open - keeps;
-  }
-
-  /** Returns the most that were open at once since the last call. */
-  public synchronized int takePeak() {
-    int highest = peak;
-    peak = open;
-    return highest;
   }
 
   /** Reserves room for a login, or returns null if there is none. */

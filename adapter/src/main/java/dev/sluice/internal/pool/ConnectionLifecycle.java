@@ -19,8 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,23 +36,21 @@ public final class ConnectionLifecycle {
 
   private final Pool pool;
   private final Capacity capacity;
-  private final FullDatabase full;
   private final Scheduler scheduler;
   private final Listeners listeners;
   private final Set<PooledConnection> open = ConcurrentHashMap.newKeySet();
 
   private final AtomicInteger loggingIn = new AtomicInteger();
 
-  /** Each connection counts its own, so that borrowers share no counter. */
+  /** An open connection counts its own borrows, so that borrowers share no counter. */
   @GuardedBy("this")
   private long borrowsOfClosed;
 
   private volatile long lastLoginTime;
 
-  ConnectionLifecycle(Pool pool, Capacity capacity, FullDatabase full) {
+  ConnectionLifecycle(Pool pool) {
     this.pool = pool;
-    this.capacity = capacity;
-    this.full = full;
+    capacity = pool.capacity();
     scheduler = pool.scheduler();
     listeners = pool.listener();
   }
@@ -92,46 +90,68 @@ public final class ConnectionLifecycle {
     return all;
   }
 
-  /** Logs in at {@code place}. A connection that comes after the deadline goes to {@code late}. */
+  /** Logs in at {@code place}. A connection that comes after the deadline goes idle. */
   PooledConnection login(
       Capacity.Transit place,
       @Nullable Credentials credentials,
       ClassLoader callers,
-      Deadline deadline,
-      Function<Login, PooledConnection> enrol,
-      Consumer<PooledConnection> late)
+      Deadline deadline)
       throws SQLException {
-
     return attempt(
         deadline,
         place::end,
-        () -> {
-          PooledConnection opened = null;
-          long start = scheduler.now();
-          loggingIn.incrementAndGet();
-          listeners.tellAll(PoolListener::loginBegan);
-          try {
-            opened = enrol.apply(pool.dialer().login(credentials, callers));
-            open.add(opened);
-            place.opened();
-            full.loggedIn();
-            return opened;
-          } catch (SQLException e) {
-            if (credentials == null && Dialer.isFull(e)) {
-              // Before the place is free, so that no other caller tries at once.
-              full.refused(e);
-            }
-            throw e;
-          } finally {
-            place.end();
-            loggingIn.decrementAndGet();
-            boolean succeeded = opened != null;
-            long nanos = scheduler.now() - start;
-            lastLoginTime = succeeded ? nanos : lastLoginTime;
-            listeners.tellAll(listener -> listener.loginEnded(nanos, succeeded));
-          }
-        },
-        late);
+        () -> dial(place, credentials, callers),
+        late -> pool.supply().giveBack(late, false));
+  }
+
+  /**
+   * Logs in ahead of need, or returns null if there is no room. It asks {@code isWanted} once it
+   * has the place, since only from then on does a drain or a close wait for this login.
+   */
+  @Nullable PooledConnection loginAhead(ClassLoader callers, BooleanSupplier isWanted)
+      throws SQLException {
+    Capacity.Transit place = capacity.reserve();
+    if (place != null && (pool.evictor().isPoolClosed() || !isWanted.getAsBoolean())) {
+      place.end();
+      return null;
+    }
+    return place == null ? null : login(place, null, callers, Deadline.NONE);
+  }
+
+  private PooledConnection dial(
+      Capacity.Transit place, @Nullable Credentials credentials, ClassLoader callers)
+      throws SQLException {
+    PooledConnection opened = null;
+    long start = scheduler.now();
+    long realStart = System.nanoTime();
+    loggingIn.incrementAndGet();
+    // Both are read before the dialer, so that whatever happens during the login applies to it.
+    long generation = pool.evictor().generation();
+    int trust = pool.supply().breakages();
+    listeners.tellAll(PoolListener::loginBegan);
+    try {
+      Login login = pool.dialer().login(credentials, callers);
+      opened = new PooledConnection(login, generation, trust, scheduler.now());
+      open.add(opened);
+      pool.outage.loggedIn(login.dialer().settings().url());
+      place.opened();
+      pool.full.loggedIn();
+      return opened;
+    } catch (SQLException e) {
+      // Both come before the place is free, so that no other caller tries at once.
+      pool.outage.loginFailed(e, realStart);
+      if (credentials == null && Dialer.isFull(e)) {
+        pool.full.refused(e);
+      }
+      throw e;
+    } finally {
+      place.end();
+      loggingIn.decrementAndGet();
+      boolean succeeded = opened != null;
+      long nanos = scheduler.now() - start;
+      lastLoginTime = succeeded ? nanos : lastLoginTime;
+      listeners.tellAll(listener -> listener.loginEnded(nanos, succeeded));
+    }
   }
 
   /** Logs in outside the pool's counts, for a ping or for recovery. The caller closes it. */
@@ -196,6 +216,9 @@ public final class ConnectionLifecycle {
 
   /** Closes connections that the caller has to itself, and waits briefly for that. */
   void close(List<PooledConnection> connections, CloseReason reason) {
+    if (connections.isEmpty()) {
+      return;
+    }
     Thread caller = Thread.currentThread();
     AtomicInteger left = new AtomicInteger(connections.size());
     for (PooledConnection connection : connections) {

@@ -3,11 +3,9 @@ package dev.sluice.internal.pool;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.Notice;
 import dev.sluice.internal.base.Failures;
-import dev.sluice.internal.base.Scheduler;
 import java.sql.SQLException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntSupplier;
 
 /**
  * Holds a pool to what its database has shown room for, after a login was refused for too many
@@ -18,13 +16,12 @@ final class FullDatabase implements LimitSource {
   private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
   private static final long FORGET_AFTER = TimeUnit.SECONDS.toNanos(10);
 
-  private final Scheduler scheduler;
-  private final Listeners listeners;
-  private final IntSupplier open;
-  private final Runnable changed;
+  private final Pool pool;
 
-  // Written under the lock.
+  /** How many sessions the pool may have. Written under the lock. */
   private volatile int room = NONE;
+
+  /** What the database last said. Written under the lock. */
   private volatile String refusal = "";
 
   /** By how many a success raises the room. It is 0 during a pause. */
@@ -32,19 +29,13 @@ final class FullDatabase implements LimitSource {
   private int step;
 
   @GuardedBy("this")
-  private boolean lifted;
-
-  @GuardedBy("this")
   private long pause;
 
   @GuardedBy("this")
   private long lastRefusal;
 
-  FullDatabase(Scheduler scheduler, Listeners listeners, IntSupplier open, Runnable changed) {
-    this.scheduler = scheduler;
-    this.listeners = listeners;
-    this.open = open;
-    this.changed = changed;
+  FullDatabase(Pool pool) {
+    this.pool = pool;
   }
 
   boolean isInForce() {
@@ -55,7 +46,7 @@ final class FullDatabase implements LimitSource {
     boolean isFirst;
     long wait = 0;
     synchronized (this) {
-      if (lifted) {
+      if (pool.evictor().isPoolClosed()) {
         return;
       }
       isFirst = room == NONE;
@@ -64,50 +55,42 @@ final class FullDatabase implements LimitSource {
         wait = pause / 2 + ThreadLocalRandom.current().nextLong(pause / 2);
       }
       step = 0;
-      room = open.getAsInt();
+      room = pool.capacity().open();
       refusal = String.valueOf(Failures.root(failure).getMessage());
-      lastRefusal = scheduler.now();
+      lastRefusal = pool.scheduler().now();
     }
-    changed.run();
+    pool.limitChanged();
     if (wait > 0) {
-      scheduler.after(wait, this::tryOneMore);
+      pool.scheduler().after(wait, this::tryOneMore);
     }
     if (isFirst) {
-      listeners.notice(
-          Notice.Kind.DATABASE_FULL,
-          "the database is full, so callers wait for the pool's own connections or a later login. It said: "
-              + refusal,
-          null);
+      pool.listener()
+          .notice(
+              Notice.Kind.DATABASE_FULL,
+              "the database is full, so callers wait for the pool's own connections or a later login. It said: "
+                  + refusal,
+              null);
     }
   }
 
   private void tryOneMore() {
     synchronized (this) {
       step = 1;
-      room = room == NONE ? NONE : open.getAsInt() + 1;
+      room = room == NONE ? NONE : pool.capacity().open() + 1;
     }
-    changed.run();
+    pool.limitChanged();
   }
 
   void loggedIn() {
     synchronized (this) {
-      int now = open.getAsInt();
+      int now = pool.capacity().open();
       if (room == NONE || now < room) {
         return;
       }
       step = Math.min(2 * step, 64);
       room = now + step;
     }
-    changed.run();
-  }
-
-  /** Ends it for good, so that the callers of a closed pool hear the database's own answer. */
-  void lift() {
-    synchronized (this) {
-      room = NONE;
-      lifted = true;
-    }
-    changed.run();
+    pool.limitChanged();
   }
 
   /** Runs on the timer. */
@@ -125,7 +108,7 @@ final class FullDatabase implements LimitSource {
     synchronized (this) {
       room = NONE;
     }
-    changed.run();
+    pool.limitChanged();
   }
 
   /** With no session at all, one caller is still there to try. */
@@ -156,7 +139,7 @@ final class FullDatabase implements LimitSource {
 
   @Override
   public String reason() {
-    return "the database full at " + open.getAsInt() + " of this pool's";
+    return "the database full at " + pool.capacity().open() + " of this pool's";
   }
 
   @Override

@@ -9,16 +9,21 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The one store of a pool's idle connections. It lends the newest, and gives up the oldest. */
+/**
+ * The one store of a pool's idle connections. It lends the newest, and gives up the oldest. Whoever
+ * takes a connection out of it has that connection to itself.
+ */
 final class IdleConnections {
   private static final int NEWEST_FEW = 8;
 
   @GuardedBy("this")
-  private final Deque<PooledConnection> idle = new ArrayDeque<>();
+  private final Deque<PooledConnection> ready = new ArrayDeque<>();
+
+  /** How many more count as idle while a worker resets or pings them. Written under the lock. */
+  private volatile int withWorkers;
 
   /** The callers on their way to a connection. One is kept for each, whatever the limit. */
   private final AtomicInteger expected = new AtomicInteger();
@@ -32,40 +37,48 @@ final class IdleConnections {
   }
 
   synchronized int size() {
-    return idle.size();
+    return ready.size() + withWorkers;
   }
 
-  /** Stores it, and returns how many are then idle beyond those for the expected callers. */
-  synchronized int add(PooledConnection connection) {
-    idle.addLast(connection);
-    return spare();
+  int withWorkers() {
+    return withWorkers;
   }
 
   /** Returns how many are idle beyond those for the expected callers. */
   synchronized int spare() {
-    return idle.size() - expected.get();
+    return ready.size() + withWorkers - expected.get();
   }
 
+  /** Stores a connection, and returns how many are then {@link #spare}. */
+  synchronized int add(PooledConnection connection) {
+    ready.addLast(connection);
+    return spare();
+  }
+
+  // Callers
+
   /**
-   * Takes the newest that the current thread may use under {@code login}, if there is one. Of the
-   * newest few it prefers one that needs no round trip to switch auto-commit.
+   * Takes the newest that the current thread may use under {@code login}, if there is one, and then
+   * no longer expects that caller. Of the newest few it prefers one that needs no round trip to
+   * switch auto-commit.
    */
   @Nullable PooledConnection take(@Nullable Credentials login, @Nullable Boolean forTransaction) {
     List<PooledConnection> candidates;
     synchronized (this) {
-      PooledConnection newest = idle.peekLast();
+      PooledConnection newest = ready.peekLast();
       if (newest == null) {
         return null;
       } else if (newest.login.servesAnyThread(login)) {
+        expectOneLess();
         return forTransaction == null || newest.physical().isReadyFor(forTransaction)
-            ? idle.removeLast()
-            : takeReady(login, forTransaction);
+            ? ready.removeLast()
+            : takeInMode(login, forTransaction);
       }
-      candidates = new ArrayList<>(idle);
+      candidates = new ArrayList<>(ready);
     }
     Collections.reverse(candidates);
     for (PooledConnection candidate : candidates) {
-      if (candidate.login.serves(login) && remove(candidate)) {
+      if (candidate.login.serves(login) && takeIfThere(candidate)) {
         return candidate;
       }
     }
@@ -73,8 +86,8 @@ final class IdleConnections {
   }
 
   @GuardedBy("this")
-  private PooledConnection takeReady(@Nullable Credentials login, boolean forTransaction) {
-    Iterator<PooledConnection> newestFirst = idle.descendingIterator();
+  private PooledConnection takeInMode(@Nullable Credentials login, boolean forTransaction) {
+    Iterator<PooledConnection> newestFirst = ready.descendingIterator();
     for (int seen = 0; seen < NEWEST_FEW && newestFirst.hasNext(); seen++) {
       PooledConnection each = newestFirst.next();
       if (each.login.servesAnyThread(login) && each.physical().isReadyFor(forTransaction)) {
@@ -82,47 +95,81 @@ final class IdleConnections {
         return each;
       }
     }
-    return idle.removeLast();
+    return ready.removeLast();
   }
 
-  private synchronized boolean remove(PooledConnection connection) {
-    return idle.removeLastOccurrence(connection);
+  private synchronized boolean takeIfThere(PooledConnection connection) {
+    boolean isThere = ready.removeLastOccurrence(connection);
+    if (isThere) {
+      expectOneLess();
+    }
+    return isThere;
   }
 
-  synchronized @Nullable PooledConnection takeOldest() {
-    return idle.pollFirst();
+  // Workers
+
+  /** Counts a connection that goes to a worker, unless {@code maxIdle} are spare without it. */
+  synchronized boolean admitToWorker(int maxIdle) {
+    boolean hasRoom = spare() < maxIdle;
+    countWithWorkers(hasRoom ? 1 : 0);
+    return hasRoom;
   }
 
-  /** Takes the oldest until no more than {@code keep} are left beyond the expected callers' own. */
-  synchronized List<PooledConnection> takeSurplus(IntUnaryOperator keep) {
+  /** Takes those that pass {@code test} for workers, and goes on counting them. */
+  synchronized List<PooledConnection> takeForWorkers(Predicate<PooledConnection> test) {
+    List<PooledConnection> taken = takeAll(test);
+    countWithWorkers(taken.size());
+    return taken;
+  }
+
+  /** Stores a connection that a worker is done with, or only stops counting it if it is null. */
+  synchronized int returnFromWorker(@Nullable PooledConnection connection, boolean isNewest) {
+    if (connection != null && isNewest) {
+      ready.addLast(connection);
+    } else if (connection != null) {
+      ready.addFirst(connection);
+    }
+    countWithWorkers(-1);
+    return spare();
+  }
+
+  @GuardedBy("this")
+  private void countWithWorkers(int more) {
+    int now = withWorkers + more;
+    withWorkers = now;
+  }
+
+  // Eviction
+
+  /**
+   * Takes the oldest until no more than {@code maxIdle} are spare, and at least {@code excess} of
+   * them. It always leaves one for each expected caller.
+   */
+  synchronized List<PooledConnection> takeSurplus(int maxIdle, int excess) {
     List<PooledConnection> surplus = new ArrayList<>();
-    int kept = Math.max(0, keep.applyAsInt(idle.size()));
-    while (idle.size() - expected.get() > kept && !idle.isEmpty()) {
-      surplus.add(idle.removeFirst());
+    int kept = Math.max(0, Math.min(maxIdle - withWorkers, ready.size() - Math.max(0, excess)));
+    while (ready.size() - expected.get() > kept && !ready.isEmpty()) {
+      surplus.add(ready.removeFirst());
     }
     return surplus;
   }
 
-  /** Takes the oldest that passes {@code test}, if more than {@code keep} are idle. */
+  /** Takes the oldest that passes {@code test}, if more than {@code keep} are ready. */
   synchronized @Nullable PooledConnection takeOldest(Predicate<PooledConnection> test, int keep) {
     PooledConnection found =
-        idle.size() > keep ? idle.stream().filter(test).findFirst().orElse(null) : null;
-    idle.remove(found);
+        ready.size() > keep ? ready.stream().filter(test).findFirst().orElse(null) : null;
+    ready.remove(found);
     return found;
-  }
-
-  /** Stores one that nobody has used since it was taken. */
-  synchronized void addAsOldest(PooledConnection connection) {
-    idle.addFirst(connection);
-  }
-
-  synchronized int count(Predicate<PooledConnection> test) {
-    return (int) idle.stream().filter(test).count();
   }
 
   synchronized List<PooledConnection> takeAll(Predicate<PooledConnection> test) {
     List<PooledConnection> taken = new ArrayList<>();
-    idle.removeIf(connection -> test.test(connection) && taken.add(connection));
+    ready.removeIf(connection -> test.test(connection) && taken.add(connection));
     return taken;
+  }
+
+  /** Counts those that pass {@code test}, and all that are with workers. */
+  synchronized int count(Predicate<PooledConnection> test) {
+    return withWorkers + (int) ready.stream().filter(test).count();
   }
 }

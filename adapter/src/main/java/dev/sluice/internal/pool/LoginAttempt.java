@@ -6,6 +6,7 @@ import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.PoolName;
+import dev.sluice.internal.connection.DatabaseDown;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -86,8 +87,10 @@ final class LoginAttempt<T> {
       // Made anew, so that it has the caller's stack and not the worker's.
       SQLException cause =
           e.getCause() instanceof SQLException failure ? failure : new SQLException(e.getCause());
-      throw Failures.of(
-          String.valueOf(cause.getMessage()), cause.getSQLState(), Failures.root(cause));
+      String message = String.valueOf(cause.getMessage());
+      throw cause instanceof DatabaseDown
+          ? new DatabaseDown(message, cause.getSQLState(), Failures.root(cause))
+          : Failures.of(message, cause.getSQLState(), Failures.root(cause));
     }
   }
 }

@@ -28,6 +28,9 @@ public final class ParkedConnections {
   /** Spares the pools in a server, which never park, the look at every stripe. */
   private volatile boolean used;
 
+  /** Whether connections may be on their way from the stripes to the idle ones. */
+  private volatile boolean isUnparking;
+
   ParkedConnections(Pool pool) {
     this.pool = pool;
   }
@@ -43,15 +46,18 @@ public final class ParkedConnections {
   /** Returns whether the pool could keep every connection idle, and has room for every borrower. */
   private boolean isAllowed() {
     WaitQueue waitQueue = pool.waitQueue();
+    Capacity capacity = pool.capacity();
     return waitQueue.queued() == 0
-        && waitQueue.slots() <= pool.capacity().callers()
-        && pool.supply().keepsEveryConnection();
+        && waitQueue.slots() <= capacity.callers()
+        && capacity.open() <= pool.limits().maxIdle()
+        && capacity.excess() <= 0
+        && !pool.changed.hasWaiters();
   }
 
   /** Parks a clean connection with its borrower's slot. Returns false if the caller keeps both. */
   public boolean park(PooledConnection connection) {
     long now = pool.scheduler().now();
-    if (!isAllowed() || !pool.supply().isUsable(connection, now)) {
+    if (!isAllowed() || pool.evictor().expiry(connection, now) != null) {
       return false;
     } else if (!used) {
       used = true;
@@ -60,7 +66,7 @@ public final class ParkedConnections {
     for (int stripe = ownStripe(), end = stripe + STRIPES; stripe != end; stripe++) {
       if (stripes.get(index(stripe)) == null
           && stripes.compareAndSet(index(stripe), null, connection)) {
-        if (!isAllowed() || pool.supply().isRetired(connection)) {
+        if (!isAllowed() || pool.evictor().isRetired(connection)) {
           // Whoever has just changed that may have looked before this connection was here.
           unparkAll();
         }
@@ -78,12 +84,13 @@ public final class ParkedConnections {
         long now = pool.scheduler().now();
         if (isAllowed()
             && connection.login.servesAnyThread(null)
-            && pool.supply().isUsable(connection, now)
+            && pool.evictor().expiry(connection, now) == null
             && pool.supply().isTrusted(connection, now)) {
           connection.since = now;
           return connection;
         }
-        unpark(connection);
+        makeIdle(connection);
+        settle();
         break;
       }
     }
@@ -94,11 +101,28 @@ public final class ParkedConnections {
     return stripes.get(index(stripe)) == null ? null : stripes.getAndSet(index(stripe), null);
   }
 
-  /** Makes each one an ordinary idle connection, and frees its slot. */
+  /**
+   * Makes each one an ordinary idle connection, and frees its slot. It also waits for another
+   * thread that is doing so, since the caller would otherwise miss the connections in between.
+   */
   void unparkAll() {
-    if (!used) {
-      return;
+    if (used && (isAnyParked() || isUnparking)) {
+      moveAll();
+      settle();
     }
+  }
+
+  private boolean isAnyParked() {
+    for (int stripe = 0; stripe < STRIPES; stripe++) {
+      if (stripes.get(index(stripe)) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private synchronized void moveAll() {
+    isUnparking = true;
     List<PooledConnection> parked = new ArrayList<>();
     for (int stripe = 0; stripe < STRIPES; stripe++) {
       PooledConnection connection = takeFrom(stripe);
@@ -107,11 +131,21 @@ public final class ParkedConnections {
       }
     }
     parked.sort((one, other) -> Long.signum(one.since - other.since));
-    parked.forEach(this::unpark);
+    parked.forEach(this::makeIdle);
+    isUnparking = false;
   }
 
-  private void unpark(PooledConnection connection) {
-    pool.supply().addIdle(connection);
-    pool.waitQueue().release();
+  private void makeIdle(PooledConnection connection) {
+    pool.idle.add(connection);
+    pool.waitQueue().releaseUnannounced();
+  }
+
+  /**
+   * Wakes the callers that can use the connections just made idle, and closes the unwanted ones.
+   */
+  private void settle() {
+    pool.evictor().sweep(pool.scheduler().now());
+    pool.changed.wake();
+    pool.waitQueue().admit(0);
   }
 }

@@ -38,10 +38,19 @@ public final class Pool {
   private final Capacity capacity;
   private final WaitQueue waitQueue;
   private final ConnectionLifecycle lifecycle;
+  private final Evictor evictor;
   private final ConnectionSupply supply;
   private final ParkedConnections parked = new ParkedConnections(this);
-  private final Waiters waiters = new Waiters(this);
-  private final FullDatabase full;
+
+  // The parts that only this package uses.
+  final IdleConnections idle = new IdleConnections();
+  final Waiters waiters = new Waiters(this);
+  final FullDatabase full = new FullDatabase(this);
+  final Outage outage = new Outage(this);
+  final BackgroundResets resets;
+
+  /** Woken when a connection goes idle, when there may be room for another, and at each tick. */
+  final Signal changed = new Signal();
 
   /** Changed under the lock. */
   private final List<Sidecar> sidecars = new CopyOnWriteArrayList<>();
@@ -79,15 +88,15 @@ public final class Pool {
     callSites = new CallSites(hints::isServers, scheduler.now());
     listeners.add(counters);
     limits = new PoolLimits(settings, suspension);
-    Signal changed = new Signal();
     capacity = new Capacity(changed);
     capacity.add(limits);
     capacity.add(suspension);
-    full = new FullDatabase(scheduler, listeners, capacity::open, this::limitChanged);
     capacity.add(full);
     waitQueue = new WaitQueue(this, capacity);
-    lifecycle = new ConnectionLifecycle(this, capacity, full);
-    supply = new ConnectionSupply(this, limits, capacity, lifecycle, full, changed);
+    lifecycle = new ConnectionLifecycle(this);
+    evictor = new Evictor(this);
+    resets = new BackgroundResets(this);
+    supply = new ConnectionSupply(this);
   }
 
   /** Returns a configuration for {@link #reconfigure}. */
@@ -107,10 +116,9 @@ public final class Pool {
   public void reconfigure(Configuration next) {
     configuration = next;
     limits.apply(next.settings());
-    supply.closeGenerationsBefore(supply.newGeneration());
+    evictor.retireAll();
     lifecycle.leaveAllBut(next.settings().url());
     full.forget();
-    limitChanged();
   }
 
   public Configuration configuration() {
@@ -159,6 +167,10 @@ public final class Pool {
 
   public ConnectionSupply supply() {
     return supply;
+  }
+
+  public Evictor evictor() {
+    return evictor;
   }
 
   public ParkedConnections parked() {
@@ -235,20 +247,24 @@ public final class Pool {
 
   /** Notes a caller that goes on either to acquire a connection or to {@link #withdraw}. */
   public Waiter arrive(Deadline deadline, boolean hasWayOut) {
-    supply.expect();
-    return new Waiter(waiters, deadline, hasWayOut);
+    idle.expect();
+    return new Waiter(this, deadline, hasWayOut);
   }
 
   /** Returns a waiter for work of Sluice's own, whose waits are not counted. */
   public Waiter unseen(Deadline deadline) {
-    Waiter waiter = new Waiter(waiters, deadline, false);
+    Waiter waiter = new Waiter(this, deadline, false);
     waiter.neverCount();
     return waiter;
   }
 
+  /** Notes that a caller which has arrived goes without a connection of its own. */
   public void withdraw(Waiter waiter, boolean served) {
     waiter.finish(served);
-    supply.withdraw();
+    idle.expectOneLess();
+    if (evictor.isOverLimit(idle.spare())) {
+      evictor.trim();
+    }
   }
 
   public List<Waiter> waiters() {
@@ -295,7 +311,7 @@ public final class Pool {
 
   public Stats stats() {
     parked.unparkAll();
-    return counters.snapshot(capacity, limits, lifecycle.borrows(), supply.idle());
+    return counters.snapshot(capacity, limits, lifecycle.borrows(), idle.size());
   }
 
   public Limits limitsNow() {
@@ -316,13 +332,13 @@ public final class Pool {
   public void suspend(Suspension.State state) {
     suspension.set(state);
     limitChanged();
-    supply.trim();
+    evictor.trim();
   }
 
   public void setMaxOpen(int n) {
     limits.setMaxOpen(n);
     limitChanged();
-    supply.trim();
+    evictor.trim();
   }
 
   public void setMaxOpenAuto() {
@@ -333,7 +349,7 @@ public final class Pool {
   public void setMaxIdle(int n) {
     limits.setMaxIdle(n);
     parked.unparkAll();
-    supply.trim();
+    evictor.trim();
   }
 
   public int loginTimeoutSeconds() {
@@ -347,7 +363,9 @@ public final class Pool {
   /** Closes expired connections, and looks after those in use. Runs on the timer. */
   public void tick(long now) {
     parked.unparkAll();
-    supply.sweep(now);
+    evictor.sweep(now);
+    // Those who wait for a later login have nothing else to wake them.
+    changed.wake();
     callSites.tick(now);
     full.tick(now);
     sidecars.forEach(sidecar -> sidecar.tick(now));
@@ -381,7 +399,8 @@ public final class Pool {
   public void close() {
     suspension.set(Suspension.State.RUNNING);
     end();
-    supply.awaitSettled(Deadline.in(connectTimeout()));
+    changed.await(
+        Deadline.in(connectTimeout()), () -> idle.withWorkers() == 0 && capacity.inTransit() == 0);
   }
 
   /** Ends every wait, borrow and connection, now and later. */
@@ -395,8 +414,9 @@ public final class Pool {
       isOver = true;
     }
     waitQueue.abandon();
-    supply.closeGenerationsBefore(Long.MAX_VALUE);
-    full.lift();
+    evictor.retireBefore(Long.MAX_VALUE);
+    // So that each waiting caller hears the database's own answer.
+    full.forget();
     sidecars.forEach(Sidecar::stop);
   }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.internal.pool;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.Limits;
 import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.config.Settings;
@@ -22,8 +23,12 @@ public final class PoolLimits implements LimitSource {
 
   private final AtomicReference<MaxOpen> maxOpen = new AtomicReference<>(new MaxOpen(0, null, ""));
 
-  /** {@link #NONE} for {@code auto}, which closes by time alone. */
+  /** It is {@link #NONE} for {@code auto}, which closes by time alone. Written under the lock. */
   private volatile int maxIdle;
+
+  /** Whether nobody has set {@code maxIdleConns}, so that {@link #followDemand} may change it. */
+  @GuardedBy("this")
+  private boolean isMaxIdleUnset;
 
   private volatile long maxIdleTime;
   private volatile long maxLifetime;
@@ -36,7 +41,7 @@ public final class PoolLimits implements LimitSource {
   }
 
   /** Takes the limits from the settings, in place of any that were set while the pool ran. */
-  void apply(Settings settings) {
+  synchronized void apply(Settings settings) {
     minIdle = settings.upkeep().minIdleConns();
     Limits initial = settings.limits();
     setMaxOpen(initial.maxOpenConns());
@@ -46,9 +51,10 @@ public final class PoolLimits implements LimitSource {
     if (settings.isMaxOpenAuto()) {
       setMaxOpenAuto();
     }
-    if (settings.isMaxIdleAuto()) {
+    if (settings.maxIdle() == Settings.MaxIdle.AUTO) {
       setMaxIdleAuto();
     }
+    isMaxIdleUnset = settings.maxIdle() == Settings.MaxIdle.UNSET;
   }
 
   /**
@@ -160,12 +166,22 @@ public final class PoolLimits implements LimitSource {
                     "it has yet to see callers wait"));
   }
 
-  void setMaxIdle(int n) {
+  synchronized void setMaxIdle(int n) {
+    isMaxIdleUnset = false;
     maxIdle = Math.max(0, Math.min(n, NONE - 1));
   }
 
-  public void setMaxIdleAuto() {
+  public synchronized void setMaxIdleAuto() {
+    isMaxIdleUnset = false;
     maxIdle = NONE;
+  }
+
+  /** Turns {@code auto} on or off if {@code maxIdleConns} is unset, and returns whether it is. */
+  public synchronized boolean followDemand(boolean follows) {
+    if (isMaxIdleUnset) {
+      maxIdle = follows ? NONE : Settings.MAX_IDLE;
+    }
+    return isMaxIdleUnset;
   }
 
   public void setMaxIdleTime(Duration d) {

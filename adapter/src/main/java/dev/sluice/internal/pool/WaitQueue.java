@@ -1,8 +1,6 @@
 package dev.sluice.internal.pool;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.sluice.internal.base.Deadline;
-import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.pool.LimitSource.Standing;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
@@ -11,7 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +23,11 @@ public final class WaitQueue {
   @GuardedBy("this")
   private final Set<Waiter> queue = new LinkedHashSet<>();
 
-  /** Those that may pass a soft limit, since their threads hold a connection. */
+  /** The promoted waiters, which may pass a soft limit, since their threads hold a connection. */
   @GuardedBy("this")
   private final Map<Waiter, Standing> ahead = new LinkedHashMap<>();
 
-  /** The length of both. Written under the lock. */
+  /** How many waiters the two hold together. Written under the lock. */
   private volatile int queued;
 
   private volatile boolean abandoned;
@@ -74,7 +71,7 @@ public final class WaitQueue {
   }
 
   private void await(Waiter waiter) throws SQLException {
-    long start = waiter.began();
+    waiter.startClock();
     long since = pool.scheduler().now();
     synchronized (this) {
       queue.add(waiter);
@@ -89,7 +86,7 @@ public final class WaitQueue {
     try {
       if (!waiter.granted) {
         waiter.count(since);
-        awaitUnderLimit(waiter, start, () -> waiter.granted);
+        waiter.await(() -> waiter.granted);
       }
       served = true;
     } finally {
@@ -106,39 +103,6 @@ public final class WaitQueue {
     }
   }
 
-  /** Parks until {@code done}, or throws at the end of the longest wait that is allowed. */
-  void awaitUnderLimit(Waiter waiter, long start, BooleanSupplier done) throws SQLException {
-    Deadline deadline = waiter.deadline();
-    long maxWait = pool.configuration().maxWait();
-    while (true) {
-      LimitSource limit = capacity.hardLimit();
-      long own = limit.waitLimit();
-      boolean isOwn = own > 0 && (deadline.isTimed() || maxWait == 0 || own < maxWait);
-      long longest = isOwn ? own : deadline.isTimed() ? 0 : maxWait;
-      long left = longest - (System.nanoTime() - start);
-      waiter.checkTransaction();
-      if (waiter.isVictim() || deadline.endedWait()) {
-        throw waiter.failure();
-      } else if (longest > 0 && left <= 0) {
-        String within = isOwn ? "the server's wait limit" : "maxWait";
-        throw waiter.exhausted(
-            within + " (" + Durations.format(longest) + ")", capacity.inForce(), null);
-      }
-      boolean[] isDone = {false};
-      deadline
-          .atMost(longest > 0 ? left : 0)
-          .atMost(waiter.lookEvery())
-          .await(
-              () ->
-                  (isDone[0] = done.getAsBoolean())
-                      || waiter.isVictim()
-                      || limit.waitLimit() != own);
-      if (isDone[0]) {
-        return;
-      }
-    }
-  }
-
   /** Returns false if a slot came first. */
   private synchronized boolean remove(Waiter waiter) {
     boolean removed = queue.remove(waiter) || ahead.remove(waiter) != null;
@@ -150,6 +114,11 @@ public final class WaitQueue {
   public void release() {
     slots.decrementAndGet();
     admit(0);
+  }
+
+  /** Gives a slot back for a caller that goes on to {@link #admit}. */
+  void releaseUnannounced() {
+    slots.decrementAndGet();
   }
 
   /** Grants what slots there are, and {@code beyond} more than the limit. */
@@ -175,7 +144,7 @@ public final class WaitQueue {
     }
   }
 
-  /** Takes a slot for the first that is ahead and may have one. */
+  /** Takes a slot for the first promoted waiter that may have one, and returns that waiter. */
   @GuardedBy("this")
   private @Nullable Waiter passing() {
     for (Map.Entry<Waiter, Standing> each : ahead.entrySet()) {

@@ -1,21 +1,22 @@
 package dev.sluice.internal.pool;
 
 import dev.sluice.PoolDeadlockException;
-import dev.sluice.PoolExhaustedException;
 import dev.sluice.internal.base.Deadline;
+import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.base.JdbcAction;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One caller on its way to a connection. It counts as waiting only once it has had to. */
+/**
+ * One caller on its way to a connection. It counts as waiting from when it first has to wait until
+ * it has its connection or gives up.
+ */
 public final class Waiter {
-  private static final AtomicReferenceFieldUpdater<Waiter, State> STATE =
-      AtomicReferenceFieldUpdater.newUpdater(Waiter.class, State.class, "state");
-
   private static final long LOOK_EVERY = TimeUnit.MILLISECONDS.toNanos(100);
 
   private enum State {
@@ -23,7 +24,7 @@ public final class Waiter {
     DONE
   }
 
-  private final Waiters all;
+  private final Pool pool;
   private final Thread thread = Thread.currentThread();
   private final Deadline deadline;
   private final boolean hasWayOut;
@@ -36,16 +37,17 @@ public final class Waiter {
 
   private volatile long since;
 
-  /** When its own thread first had to wait for anything, or 0. */
+  /** When its own thread left the fast path, in real time, or 0. */
   private long began;
 
-  private volatile @Nullable String deadlockReport;
+  /** Makes the failure that ends its wait early: in a deadlock, or beyond {@code maxWaiters}. */
+  private volatile @Nullable Supplier<SQLException> verdict;
 
-  /** Set by the line, as it takes it out. */
+  /** Set by the {@link WaitQueue} as it gives this waiter a slot. */
   volatile boolean granted;
 
-  Waiter(Waiters all, Deadline deadline, boolean hasWayOut) {
-    this.all = all;
+  Waiter(Pool pool, Deadline deadline, boolean hasWayOut) {
+    this.pool = pool;
     this.deadline = deadline;
     this.hasWayOut = hasWayOut;
   }
@@ -73,10 +75,6 @@ public final class Waiter {
     return transactionCheck != null;
   }
 
-  long lookEvery() {
-    return isInTransaction() ? LOOK_EVERY : 0;
-  }
-
   /** Throws if its JTA transaction can no longer commit. Only its own thread calls this. */
   public void checkTransaction() throws SQLException {
     try {
@@ -85,29 +83,64 @@ public final class Waiter {
       }
     } catch (SQLException e) {
       throw Failures.amended(
-          e, " That happened while it waited for a connection. " + all.whoHolds());
+          e, " That happened while it waited for a connection. " + pool.waiters.whoHolds());
     }
   }
 
-  /** Counts it as waiting since {@code start}, once. Another thread must keep it from finishing. */
+  /**
+   * Counts it as waiting since {@code start}, once, or makes it a victim if too many wait. Another
+   * thread that calls this must keep the waiter from finishing meanwhile.
+   */
   public void count(long start) {
     if (state == null) {
       since = start;
-      if (STATE.compareAndSet(this, null, State.WAITING)) {
-        all.began(this);
+      int most = pool.settings().maxWaiters();
+      boolean isAdmitted = pool.waiters.admit(this, most);
+      state = isAdmitted ? State.WAITING : State.DONE;
+      if (!isAdmitted) {
+        String what = "too many callers wait already, for maxWaiters (" + most + ").";
+        verdict = () -> pool.waiters.exhausted(what, pool.capacity().inForce(), null);
       }
     }
   }
 
-  /** Returns when its first wait began, which is now if it has had none. */
-  long began() {
+  /** Starts the time that {@code maxWait} bounds, unless it runs already, and returns its start. */
+  long startClock() {
     began = began != 0 ? began : System.nanoTime() | 1;
     return began;
   }
 
-  /** Lets it count as waiting once more, after a login that the database had no room for. */
-  void waitAgain() {
-    state = state == State.DONE ? null : state;
+  /** Parks until {@code done}, or throws at the end of the longest wait that is allowed. */
+  void await(BooleanSupplier done) throws SQLException {
+    boolean[] isDone = {false};
+    while (!isDone[0]) {
+      LimitSource limit = pool.capacity().hardLimit();
+      long servers = limit.waitLimit();
+      long longest = longestWait(servers);
+      long left = longest - (System.nanoTime() - startClock());
+      checkTransaction();
+      if (isVictim() || deadline.endedWait()) {
+        throw failure();
+      } else if (longest > 0 && left <= 0) {
+        String within = longest == servers ? "the server's wait limit" : "maxWait";
+        throw exhausted(
+            within + " (" + Durations.format(longest) + ")", pool.capacity().inForce(), null);
+      }
+      deadline
+          .atMost(longest > 0 ? left : 0)
+          .atMost(isInTransaction() ? LOOK_EVERY : 0)
+          .await(
+              () ->
+                  (isDone[0] = done.getAsBoolean()) || isVictim() || limit.waitLimit() != servers);
+    }
+  }
+
+  /**
+   * Returns the lower of the server's wait limit and {@code maxWait}, which a deadline replaces.
+   */
+  private long longestWait(long servers) {
+    long maxWait = deadline.isTimed() ? 0 : pool.configuration().maxWait();
+    return servers == 0 || maxWait == 0 ? servers + maxWait : Math.min(servers, maxWait);
   }
 
   void neverCount() {
@@ -126,35 +159,31 @@ public final class Waiter {
   void finish(boolean served) {
     if (state == State.WAITING) {
       state = State.DONE;
-      all.ended(this, served);
+      pool.waiters.ended(this, served);
     }
   }
 
   /** Makes it the victim of a deadlock. */
   public void fail(String report) {
-    deadlockReport = report;
+    verdict = () -> Failures.jdbc(new PoolDeadlockException(report));
     LockSupport.unpark(thread);
   }
 
   public boolean isVictim() {
-    return deadlockReport != null;
+    return verdict != null;
   }
 
-  /** Returns why it stopped waiting, where a deadlock, its deadline or an interrupt did that. */
+  /** Returns why it stopped waiting, as a victim, at its deadline or at an interrupt. */
   public SQLException failure() {
-    String report = deadlockReport;
-    return report != null
-        ? Failures.jdbc(new PoolDeadlockException(report))
-        : deadline.failure(
-            all.name(), "while it waited for a connection. " + all.whoHolds(), null, false);
+    Supplier<SQLException> known = verdict;
+    String when = "while it waited for a connection. ";
+    return known != null
+        ? known.get()
+        : deadline.failure(pool.name(), when + pool.waiters.whoHolds(), null, false);
   }
 
   /** Returns its failure after the longest wait under {@code limit}, which {@code within} names. */
   public SQLException exhausted(String within, LimitSource limit, @Nullable Throwable cause) {
-    return Failures.jdbc(
-        new PoolExhaustedException(
-            "%sno connection came free within %s. %s %s"
-                .formatted(all.name().prefix(), within, all.adviceOn(limit), all.whoHolds()),
-            cause));
+    return pool.waiters.exhausted("no connection came free within " + within + ".", limit, cause);
   }
 }

@@ -4,9 +4,7 @@ import dev.sluice.Notice;
 import dev.sluice.PoolListener;
 import dev.sluice.StatementRun;
 import dev.sluice.Stats;
-import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.base.Scheduler;
-import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.pool.Pool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -14,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the limits that are set to {@code auto}. Its state is the timer's own. */
 public final class AutoLimits {
-  /** A connection that nobody has needed for this long is beyond recent demand. */
-  private static final long RECENT = TimeUnit.SECONDS.toNanos(45);
-
   /** One beyond the limit is kept for so long, since the next trial may want it. */
   private static final long BETWEEN_TRIALS = TimeUnit.SECONDS.toNanos(10);
 
@@ -88,16 +83,6 @@ public final class AutoLimits {
     } else if (run != null) {
       tune(run, now);
     }
-    if (pool.limits().isMaxIdleAuto()) {
-      int closed =
-          pool.supply()
-              .closeUnused(now - RECENT, Math.max(Settings.MAX_IDLE, pool.limits().minIdle()));
-      if (closed > 0) {
-        tell(
-            "maxIdleConns=auto has closed %d that nobody needed for %s."
-                .formatted(closed, Durations.format(RECENT)));
-      }
-    }
   }
 
   private void tune(Run current, long now) {
@@ -111,7 +96,7 @@ public final class AutoLimits {
       tell("maxOpenConns=auto is at %d, since %s.".formatted(tuner.limit(), tuner.reason()));
     }
     if (pool.capacity().open() > tuner.limit()) {
-      pool.supply()
+      pool.evictor()
           .closeUnused(
               now - BETWEEN_TRIALS,
               Math.max(pool.limits().minIdle(), tuner.limit() - tick.inUse()));

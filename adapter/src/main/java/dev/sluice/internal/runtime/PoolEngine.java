@@ -2,7 +2,6 @@ package dev.sluice.internal.runtime;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.sluice.PoolListener;
-import dev.sluice.internal.base.Durations;
 import dev.sluice.internal.borrow.ConnectionSource;
 import dev.sluice.internal.borrow.Lender;
 import dev.sluice.internal.cluster.Hosts;
@@ -13,6 +12,7 @@ import dev.sluice.internal.connection.Dialer;
 import dev.sluice.internal.pool.Configuration;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Suspension;
+import dev.sluice.internal.pool.Warmer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,13 +57,13 @@ public final class PoolEngine {
   private final AdapterRuntime runtime;
   private final Pool pool;
   private final Lender lender;
-  private final PoolWarnings warnings;
   private final Host host;
 
   /** What the pool's features do at each tick. Replaced whole, under the lock. */
   private volatile List<LongConsumer> chores = List.of();
 
   private final AutoLimits autoLimits;
+  private final IdleDemand idleDemand;
 
   @GuardedBy("this")
   private @Nullable PoolListener slowStatements;
@@ -77,9 +77,10 @@ public final class PoolEngine {
     pool = new Pool(settings, runtime.scheduler, hints, runtime::isAnyHeldBy);
 
     lender = new Lender(pool, runtime.jta, host instanceof DefaultConnectionManager);
-    warnings = new PoolWarnings(pool);
     pool.listener().add(new FlightEvents(pool.name()));
-    pool.listener().add(warnings);
+    pool.listener().add(new PoolWarnings(pool));
+    idleDemand = new IdleDemand(pool);
+    pool.listener().add(idleDemand);
     autoLimits = new AutoLimits(pool);
     Hosts.install(pool, pool.configuration(), this::driversLoader);
     startFeatures();
@@ -121,12 +122,11 @@ public final class PoolEngine {
       pool.attach(new Replicas(pool, host::standby));
     }
     Settings.Upkeep upkeep = pool.settings().upkeep();
-    List<LongConsumer> due = new ArrayList<>(List.of(autoLimits::tick));
-    if (upkeep.minIdleConns() > 0) {
-      due.add(new Warmer(pool, host::makeRoom, host::usersLoader)::tick);
-    }
-    if (!upkeep.keepAliveTime().isZero()) {
-      due.add(now -> pool.supply().keepAlive(now, Durations.nanos(upkeep.keepAliveTime())));
+    Warmer warmer = new Warmer(pool, host::makeRoom, this::driversLoader);
+    List<LongConsumer> due =
+        new ArrayList<>(List.of(autoLimits::tick, idleDemand::tick, warmer::tick));
+    if (pool.dialer().poolLogin().canChange()) {
+      due.add(new LoginRotation(pool, this::driversLoader)::tick);
     }
     chores = due;
     if (slowStatements != null) {
@@ -184,7 +184,6 @@ public final class PoolEngine {
     if (!runtime.scheduler.isStopped()) {
       host.tick(now);
       pool.tick(now);
-      warnings.checkChurn(now);
       chores.forEach(chore -> chore.accept(now));
     }
     if (runtime.scheduler.isStopped() || !host.hasEntries()) {

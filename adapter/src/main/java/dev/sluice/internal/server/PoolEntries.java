@@ -49,7 +49,7 @@ final class PoolEntries {
 
   synchronized PoolEntry add(ServerPool home, ServerListeners listeners) {
     Vacancy vacancy = vacancies.poll();
-    long generation = vacancy != null ? vacancy.generation : pool.supply().newGeneration();
+    long generation = vacancy != null ? vacancy.generation : pool.evictor().newGeneration();
     PoolEntry poolEntry = new PoolEntry(home, listeners, generation);
     live = Stream.concat(live.stream(), Stream.of(poolEntry)).toList();
     return poolEntry;
@@ -80,10 +80,10 @@ final class PoolEntries {
                   live.stream().mapToLong(each -> each.generation),
                   vacancies.stream().mapToLong(Vacancy::generation))
               .min()
-              .orElseGet(pool.supply()::newGeneration);
+              .orElseGet(pool.evictor()::newGeneration);
     }
-    pool.supply().closeGenerationsBefore(oldest);
-    pool.supply().shrinkTo(permitted + leaving);
+    pool.evictor().retireBefore(oldest);
+    pool.evictor().shrinkTo(permitted + leaving);
   }
 
   /** Runs on the timer. */

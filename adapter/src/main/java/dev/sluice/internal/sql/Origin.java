@@ -77,7 +77,7 @@ public interface Origin {
         }
         return block.open(opener, purpose, callOptions, deadline);
       }
-      return Borrowing.borrow(source, login, purpose, callOptions, deadline, opener);
+      return Borrowing.borrow(source, login, purpose, callOptions, deadline, opener, false);
     }
   }
 

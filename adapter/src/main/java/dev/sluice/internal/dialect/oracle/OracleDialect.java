@@ -59,6 +59,12 @@ public final class OracleDialect extends Dialect {
         public boolean isWrongLogin(SQLException e) {
           return Set.of(1005, 1017, 1045, 28000, 28001).contains(e.getErrorCode());
         }
+
+        /** The instance is starting, stopping or down, or has not opened its service yet. */
+        @Override
+        public boolean isDown(SQLException e) {
+          return Set.of(1033, 1034, 1089, 12514, 12528).contains(e.getErrorCode());
+        }
       };
 
   /**

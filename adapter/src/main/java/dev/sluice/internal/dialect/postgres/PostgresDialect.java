@@ -29,6 +29,7 @@ import java.sql.Statement;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL through pgjdbc, directly or behind PgBouncer. */
@@ -70,6 +71,15 @@ public final class PostgresDialect extends Dialect {
           return super.isFull(e)
               || (Failures.hasState(e, "08P01")
                   && String.valueOf(e.getMessage()).contains("no more connections allowed"));
+        }
+
+        /** PgBouncer has only its words for a server that it cannot reach. */
+        @Override
+        public boolean isDown(SQLException e) {
+          return Stream.of("57P01", "57P02", "57P03").anyMatch(state -> Failures.hasState(e, state))
+              || (Failures.hasState(e, "08P01")
+                  && String.valueOf(e.getMessage())
+                      .matches("(?s).*server (login has been failing|conn crashed|down).*"));
         }
 
         @Override

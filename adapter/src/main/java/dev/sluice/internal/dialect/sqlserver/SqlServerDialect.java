@@ -54,6 +54,12 @@ public final class SqlServerDialect extends Dialect {
         public boolean isWrongLogin(SQLException e) {
           return Set.of(18456, 18452, 18470, 18486, 18487, 18488).contains(e.getErrorCode());
         }
+
+        /** It is shutting down or upgrading, or Azure is moving the database. */
+        @Override
+        public boolean isDown(SQLException e) {
+          return super.isDown(e) || Set.of(6005, 18401, 40613).contains(e.getErrorCode());
+        }
       };
 
   private SqlServerDialect(Connection connection) throws SQLException {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** What the log tells an operator about leaks and about limits that do not fit. */
 public class DiagnosisChecks extends PoolChecks {
   private static final Pool WATCHED = Pool.h2("watched").with("leakWarningTime", "500ms");
-  private static final Pool CHURNING = Pool.h2("churning");
+  private static final Pool CHURNING = Pool.h2("churning").with("maxIdleConns", "2");
   private static final Pool CRAMPED = Pool.h2("cramped").withMaxSize(2);
 
   @Case

@@ -67,7 +67,8 @@ public class OutageCases {
       site.whileDown(
           () -> {
             Site.idleUntilValidationIsDue();
-            return face.assertFails(() -> xa.exec(WRITE));
+            Database hasty = site.pool(Purpose.XA).withTimeout(Duration.ofMillis(200));
+            return face.assertFails(() -> face.on(hasty).exec(WRITE));
           });
 
       local.exec(WRITE);

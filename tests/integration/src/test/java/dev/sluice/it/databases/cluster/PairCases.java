@@ -210,6 +210,15 @@ abstract class PairCases extends OnAPair {
   }
 
   @Test
+  void aReadDoesNotWaitForAStandbyThatIsDown() throws InterruptedException {
+    Database db = warm();
+    toStandby.refuse();
+    Thread.sleep(30);
+    assertThat(isOnStandby(db.replica())).isFalse();
+    awaitNotice(Notice.Kind.STANDBY, "could not log in");
+  }
+
+  @Test
   void aNameThatLeadsNowhereIsAnError() {
     assertThatThrownBy(() -> open(primaryUrl(), "replicas= sluice/standbye ,").replica().ping())
         .hasMessageContaining("replicas property names sluice/standbye");
@@ -240,7 +249,7 @@ abstract class PairCases extends OnAPair {
 
   @Test
   void aPrimaryThatTurnsReadOnlyIsLeft() {
-    Database db = open(bothUrl(), "deadHostTimeout=2s");
+    Database db = open(bothUrl(), "deadHostTimeout=2s", "connectTimeout=2s");
     db.ping();
     pair.primaryIsReadOnly(true);
     // The watcher must log in again, to a host that is no primary now.

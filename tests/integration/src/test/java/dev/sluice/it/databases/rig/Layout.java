@@ -85,7 +85,7 @@ public final class Layout {
     Pool anonymous = Pool.of(name, url).withMaxSize(purpose.size());
     Pool pool = anonymous.with("user", name).with("password", PASSWORD);
     return switch (purpose) {
-      case LOCAL, WIDE -> pool;
+      case LOCAL, WIDE, UNTUNED -> pool;
       case XA -> pool.with("xa", "true");
       case TUNED ->
           pool.with("xa", "true")

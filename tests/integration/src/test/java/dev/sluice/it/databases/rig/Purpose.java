@@ -13,6 +13,8 @@ public enum Purpose {
   XA,
   /** Default settings, and room for twenty connections. */
   WIDE,
+  /** Default settings that no case has changed before, and the server's default size. */
+  UNTUNED,
   /** XA, an {@code initSql} that {@link Layout#initSetting} shows, and a short connect timeout. */
   TUNED,
   /** A local pool with a short connect timeout. */
@@ -31,6 +33,10 @@ public enum Purpose {
 
   /** The server's maximum pool size. */
   public int size() {
-    return this == WIDE ? 20 : 4;
+    return switch (this) {
+      case WIDE -> 20;
+      case UNTUNED -> 32;
+      default -> 4;
+    };
   }
 }

@@ -1,9 +1,11 @@
-package dev.sluice.internal.pool;
+package dev.sluice.internal.cluster;
 
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.connection.DriverCallRunner;
 import dev.sluice.internal.connection.PhysicalConnection;
 import dev.sluice.internal.dialect.Cluster;
+import dev.sluice.internal.pool.Pool;
+import dev.sluice.internal.pool.Sidecar;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -12,25 +14,46 @@ import org.jspecify.annotations.Nullable;
  * A {@link Sidecar}'s session, outside the pool's counts. One thread at a time uses it, and any may
  * stop it.
  */
-public final class SideSession {
+final class SideSession {
   /** Something to ask the database. */
-  public interface Question<T> {
+  interface Question<T> {
     T ask(Cluster cluster) throws SQLException;
   }
 
+  private final Pool pool;
   private final AtomicReference<@Nullable PhysicalConnection> held = new AtomicReference<>();
   private volatile boolean stopped;
 
-  public boolean isOpen() {
+  /** The pool's oldest generation before the last login. */
+  private volatile long generation;
+
+  SideSession(Pool pool) {
+    this.pool = pool;
+  }
+
+  /** Returns whether the pool has retired its connections, as after a failover or a new login. */
+  boolean isRetired() {
+    return generation != pool.evictor().oldestGeneration();
+  }
+
+  /** Closes a retired session. It must come before each login and each round of questions. */
+  void closeIfRetired() {
+    if (isRetired()) {
+      generation = pool.evictor().oldestGeneration();
+      close();
+    }
+  }
+
+  boolean isOpen() {
     return held.get() != null;
   }
 
-  public boolean isStopped() {
+  boolean isStopped() {
     return stopped;
   }
 
   /** Takes on a new login. */
-  public void open(PhysicalConnection connection) {
+  void open(PhysicalConnection connection) {
     held.set(connection);
     if (stopped) {
       close();
@@ -38,7 +61,7 @@ public final class SideSession {
   }
 
   /** Asks, and closes the session if that fails. */
-  public <T> T ask(Deadline deadline, Question<T> question) throws SQLException {
+  <T> T ask(Deadline deadline, Question<T> question) throws SQLException {
     PhysicalConnection connection = held.get();
     if (connection == null) {
       throw new SQLException("the session is closed.", "08003");
@@ -57,7 +80,7 @@ public final class SideSession {
     }
   }
 
-  public void close() {
+  void close() {
     PhysicalConnection connection = held.getAndSet(null);
     if (connection != null) {
       if (connection.isBroken() || connection.calls().running() != null) {
@@ -67,7 +90,7 @@ public final class SideSession {
     }
   }
 
-  public void stop() {
+  void stop() {
     stopped = true;
     close();
   }
