@@ -200,8 +200,7 @@ public final class MariaDbDialect extends MySqlFamily {
      */
     @Override
     public void sever() throws SQLException {
-      DriverReflection own = DriverReflection.of(connection, "org.mariadb.jdbc.Connection");
-      if (own != null && own.then("getClient").peek("socket") instanceof Socket socket) {
+      if (wire != null && wire.client().peek("socket") instanceof Socket socket) {
         try {
           socket.close();
         } catch (IOException e) {

@@ -89,6 +89,11 @@ final class MariaDbWire {
     }
   }
 
+  /** Returns the driver's own client, also while a stand-in has its place in the connection. */
+  DriverReflection client() {
+    return DriverReflection.of(client);
+  }
+
   /** Returns false where the URL has {@code disablePipeline}, as some proxies need. */
   boolean pipelines() {
     return pipelines;

@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -245,6 +246,25 @@ abstract class PairCases extends OnAPair {
     db.setMaxIdleConns(0);
     db.exec(sleep(3));
     assertThat(db.stats().hostsGivenUp()).isZero();
+  }
+
+  /**
+   * After a failover, a late answer from the old primary would acknowledge a write that is lost.
+   */
+  @Test
+  void aWriteOnAHostThatIsGivenUpFailsThoughItsAnswerComesLater() throws InterruptedException {
+    Database db = open(primaryUrl(), "deadHostTimeout=2s", "validateAfterIdle=1m");
+    db.exec(INSERT, ++ids);
+    toPrimary.silence();
+    CompletableFuture<Long> write = CompletableFuture.supplyAsync(() -> db.exec(INSERT, ++ids));
+    awaitNotice(Notice.Kind.HOST_GIVEN_UP, "has not answered");
+    // Workers cut the connections, and nothing shows when they are done.
+    Thread.sleep(500);
+    toPrimary.heal();
+    assertThatThrownBy(write::join)
+        .cause()
+        .isInstanceOfSatisfying(
+            DatabaseException.class, e -> assertThat(e.outcomeUnknown()).isTrue());
   }
 
   @Test
