@@ -155,6 +155,14 @@ public final class Waiter {
     return since;
   }
 
+  /** Returns the part, from 0 to 1, that has gone of the time after which it would give up. */
+  public double patienceUsed(long now) {
+    double waited = Math.max(1, now - since);
+    long longest = longestWait(pool.capacity().hardLimit().waitLimit());
+    double allowed = waited + Math.max(0, deadline.left());
+    return Math.min(1, waited / (longest == 0 ? allowed : Math.min(allowed, longest)));
+  }
+
   /** Ends its wait, if it had one. */
   void finish(boolean served) {
     if (state == State.WAITING) {

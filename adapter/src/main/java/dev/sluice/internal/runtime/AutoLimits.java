@@ -5,14 +5,19 @@ import dev.sluice.PoolListener;
 import dev.sluice.StatementRun;
 import dev.sluice.Stats;
 import dev.sluice.internal.base.Scheduler;
+import dev.sluice.internal.pool.Holder;
 import dev.sluice.internal.pool.Pool;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the limits that are set to {@code auto}. Its state is the timer's own. */
+/**
+ * Runs {@code maxOpenConns=auto}: it tells the {@link Tuner} what the pool does, and applies its
+ * limit. Its state is the timer's own.
+ */
 public final class AutoLimits {
-  /** One beyond the limit is kept for so long, since the next trial may want it. */
+  /** An idle connection beyond the limit is kept for so long, since the next trial may want it. */
   private static final long BETWEEN_TRIALS = TimeUnit.SECONDS.toNanos(10);
 
   private final Pool pool;
@@ -24,20 +29,22 @@ public final class AutoLimits {
 
   /** One stretch of {@code maxOpenConns=auto}. Callers add to its sums. */
   private final class Run implements PoolListener {
-    final Object serverHandle;
+    final Object stretch;
     final Tuner tuner = new Tuner(pool.limits().callers());
     private final AtomicReference<Holds> holds = new AtomicReference<>(Holds.NONE);
     private long lastTick;
     private long waits = pool.stats().waitCount();
 
-    Run(Object serverHandle, long now) {
-      this.serverHandle = serverHandle;
+    Run(Object stretch, long now) {
+      this.stretch = stretch;
       lastTick = now;
     }
 
     @Override
     public void returned(long heldNanos) {
-      add(Holds.of(heldNanos / 1e9));
+      if (!tuner.isLong(heldNanos / 1e9)) {
+        add(Holds.of(heldNanos / 1e9));
+      }
     }
 
     @Override
@@ -53,17 +60,20 @@ public final class AutoLimits {
 
     Tuner.Tick take(long now) {
       Stats stats = pool.stats();
-      boolean isInForce = pool.capacity().callers() >= tuner.limit();
+      List<Holder> holders = pool.holders();
+      int ceiling = Math.max(1, pool.capacity().hardCallers());
+      // The waits in a suspended pool say nothing about its size.
+      boolean isInForce = pool.capacity().callers() >= Math.min(tuner.limit(), ceiling);
       Tuner.Tick tick =
           new Tuner.Tick(
               Math.max(1, Math.min(now - lastTick, 5 * Scheduler.TICK)) / 1e9,
               holds.getAndSet(Holds.NONE),
-              stats.inUse(),
+              holders.stream().map(each -> (now - each.since()) / 1e9).toList(),
               isInForce && (stats.waiting() > 0 || stats.waitCount() > waits),
-              stats.waiting() > 0
-                  && pool.holders().stream().anyMatch(each -> each.quietFor(now) > 0),
+              pool.waiters().stream().mapToDouble(each -> each.patienceUsed(now)).max().orElse(0),
+              holders.stream().anyMatch(each -> each.quietFor(now) > 0),
               pool.lifecycle().loggingIn() > 0,
-              Math.max(1, pool.capacity().hardCallers()));
+              ceiling);
       lastTick = now;
       waits = stats.waitCount();
       return tick;
@@ -72,13 +82,13 @@ public final class AutoLimits {
 
   /** Runs on the timer. */
   public void tick(long now) {
-    Object serverHandle = pool.limits().tuning();
-    if (run != null && run.serverHandle != serverHandle) {
+    Object stretch = pool.limits().tuning();
+    if (run != null && run.stretch != stretch) {
       pool.listener().unwatch(run);
       run = null;
     }
-    if (run == null && serverHandle != null) {
-      run = new Run(serverHandle, now);
+    if (run == null && stretch != null) {
+      run = new Run(stretch, now);
       pool.listener().watch(run);
     } else if (run != null) {
       tune(run, now);
@@ -90,7 +100,7 @@ public final class AutoLimits {
     int before = tuner.limit();
     Tuner.Tick tick = current.take(now);
     tuner.observe(tick);
-    if (pool.limits().tune(current.serverHandle, tuner.limit(), tuner.reason())
+    if (pool.limits().tune(current.stretch, tuner.limit(), tuner.reason())
         && tuner.limit() != before) {
       pool.limitChanged();
       tell("maxOpenConns=auto is at %d, since %s.".formatted(tuner.limit(), tuner.reason()));
@@ -99,7 +109,7 @@ public final class AutoLimits {
       pool.evictor()
           .closeUnused(
               now - BETWEEN_TRIALS,
-              Math.max(pool.limits().minIdle(), tuner.limit() - tick.inUse()));
+              Math.max(pool.limits().minIdle(), tuner.limit() - tick.ages().size()));
     }
   }
 

@@ -1,11 +1,12 @@
 package dev.sluice.internal.runtime;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the limit at which the database does the most work, by trial: it rests at one limit, tries
  * another, and keeps the better. It learns only from ticks in which callers wait, so a quiet pool
- * keeps its limit. It reads no clock, and one thread uses it.
+ * keeps its limit. It reads no clock, and one thread uses it. Times are in seconds.
  */
 final class Tuner {
   private static final int LEAST = 2;
@@ -20,7 +21,7 @@ final class Tuner {
   private static final double JITTER = 0.015;
 
   /** Holds that are longer by this factor show that something has changed. */
-  private static final double SLOWED = 1.5;
+  static final double SLOWED = 1.5;
 
   private static final double SHORTEST_REST = 0.5;
   private static final double LONGEST_REST = 3;
@@ -29,44 +30,76 @@ final class Tuner {
   /** How long the spread of holds, and a stall, are remembered. */
   private static final double MEMORY = 30;
 
+  /** How long no borrow may end before the limit rises, if no usual borrow lasts nearly so long. */
+  private static final double STALL = 0.2;
+
+  /** How far a stall raises the limit at once, and how far if callers are about to fail. */
+  private static final int QUICK_RISE = 8;
+
+  private static final int URGENT_RISE = 64;
+
   /**
-   * What the pool did since the last.
+   * What the pool did since the last tick.
    *
+   * @param holds the borrows that have ended, but for the {@linkplain #isLong long} ones
+   * @param ages for how long each present holder has had its connection
    * @param waited whether the limit kept a caller waiting
+   * @param urgency the largest part of its time that any waiter has used up
    * @param hasQuietHolder whether a holder is doing something other than wait for the database
    * @param ceiling the tightest of the pool's other limits
    */
   record Tick(
       double seconds,
       Holds holds,
-      int inUse,
+      List<Double> ages,
       boolean waited,
+      double urgency,
       boolean hasQuietHolder,
       boolean isLoggingIn,
-      int ceiling) {}
+      int ceiling) {
 
-  /** The limit that it goes back to. */
+    /** Returns whether callers are about to fail. */
+    boolean isUrgent() {
+      return urgency > 0.2;
+    }
+  }
+
+  private final LongHolders longHolders = new LongHolders();
+
+  // The limits and loads below all leave out the long holders.
+
+  /** The limit that it goes back to after a trial or a stall. */
   private int home;
 
   private int limit;
+
+  /** What the pool's other limits leave. It never lowers {@link #home}, since it may rise again. */
+  private int ceiling = Integer.MAX_VALUE;
+
+  /** The last tick's ceiling, with the long holders. */
+  private int otherLimit;
+
   private String reason = "it has yet to see callers wait";
   private Holds usual = Holds.NONE;
 
   /** What a trial must beat. Null while it rests. */
   private @Nullable Window base;
 
-  /** Whether nobody waited in that. */
+  /** Whether nobody waited in {@link #base}. */
   private boolean wasRoomy;
 
   // Since the limit last changed, or a rest began.
   private double age;
   private double settledAt;
+
+  /** The ticks in which the limit kept callers waiting. */
   private Window pressed = new Window();
+
   private Window all = new Window();
 
   private boolean goesUp = true;
 
-  /** For going down, and for going up. */
+  /** The index in {@link #STEPS} of the next trial downwards, and of the next upwards. */
   private final int[] steps = new int[2];
 
   private int losses;
@@ -75,7 +108,9 @@ final class Tuner {
   /** The typical hold when it was last known to be no sign of overload. */
   private double calm = Double.MAX_VALUE;
 
+  /** For how long callers have waited while no borrow has ended. */
   private double silence;
+
   private double lastHold;
   private boolean isStalled;
   private boolean wasQuiet;
@@ -87,45 +122,58 @@ final class Tuner {
   }
 
   int limit() {
-    return limit;
+    return limit + longHolders.count();
   }
 
   String reason() {
-    return reason;
+    int aside = longHolders.count();
+    return aside == 0 ? reason : reason + ", and it has added %d for long holders".formatted(aside);
+  }
+
+  /** Returns whether a borrow of this length says nothing about the limit. Any thread may ask. */
+  boolean isLong(double heldSeconds) {
+    return longHolders.isLong(heldSeconds);
   }
 
   void observe(Tick tick) {
-    if (limit > tick.ceiling) {
-      home = Math.min(home, Math.max(1, tick.ceiling));
-      beginRest(home, "another limit allows no more");
-    }
     if (tick.holds.count() > 0) {
       usual = usual.plus(usual, -Math.min(1, tick.seconds / MEMORY)).plus(tick.holds, 1);
     }
+    longHolders.observe(tick, usual, silence);
+    boolean hasCeilingMoved =
+        tick.ceiling != otherLimit && limit() > Math.min(tick.ceiling, otherLimit);
+    if (!isStalled && (hasCeilingMoved || longHolders.areRising())) {
+      beginRest(home, reason);
+    }
+    otherLimit = tick.ceiling;
+    ceiling = Math.max(1, tick.ceiling - longHolders.count());
+    int inUse = tick.ages.size() - longHolders.count();
     age += tick.seconds;
-    if (isStalling(tick) || !hasSettled(tick)) {
+    if (isStalling(tick, inUse) || !hasSettled(tick, inUse)) {
       return;
     }
-    int load = tick.waited ? Math.max(limit, tick.inUse) : tick.inUse;
+    int load = tick.waited ? Math.max(Math.min(limit, ceiling), inUse) : inUse;
     all.add(tick, load);
     if (tick.waited || load > home) {
       pressed.add(tick, load);
     }
     if (base != null) {
-      judge(base, tick.ceiling);
+      judge(base);
     } else if (age - settledAt >= rest) {
-      endRest(tick.ceiling);
+      endRest();
     }
   }
 
   /**
-   * The limit rises while no holder finishes: fast if one may be waiting for a caller that is in
-   * line, and slowly if all wait for the database. It comes back at once unless the first has just
-   * happened before.
+   * The limit rises while no holder finishes. The holders may be long ones that no borrow has
+   * outrun yet, or may all wait for a lock, and only a borrow that ends tells which. So it rises
+   * quickly by a few, and then by one in each second unless callers are about to fail. It has no
+   * such bound if a holder is quiet, and so may be waiting for a caller in the queue. It comes back
+   * as soon as a borrow ends, unless quiet holders keep stalling.
    */
-  private boolean isStalling(Tick tick) {
+  private boolean isStalling(Tick tick, int inUse) {
     sinceStall += tick.seconds;
-    if (tick.holds.count() > 0 || !tick.waited || tick.inUse == 0) {
+    if (tick.holds.count() > 0 || !tick.waited || tick.ages.isEmpty()) {
       silence = 0;
       lastHold = tick.holds.count() > 0 ? tick.holds.typical() : lastHold;
       if (isStalled) {
@@ -137,38 +185,46 @@ final class Tuner {
       return false;
     }
     silence += tick.seconds;
-    double patience =
-        Math.max(tick.hasQuietHolder ? 0.5 : 3, 3 * Math.max(lastHold, usual.typical()));
-    if (silence >= patience && tick.inUse >= limit) {
+    boolean isPatient = longHolders.isFlood() && !tick.hasQuietHolder;
+    double patience = Math.max(isPatient ? 3 : STALL, 3 * Math.max(lastHold, usual.typical()));
+    if (silence >= patience && inUse >= limit) {
       isStalled = true;
       wasQuiet = tick.hasQuietHolder;
-      silence = wasQuiet ? patience : patience - 1;
-      limit = Math.max(limit, Math.min(tick.ceiling, limit + 1 + (wasQuiet ? limit / 10 : 0)));
+      int highest =
+          wasQuiet ? ceiling : home + Math.max(isPatient ? 0 : quickRise(tick), (int) silence - 2);
+      int next = limit + Math.max(2, (limit - home) / 2);
+      limit = Math.max(limit, Math.min(Math.min(ceiling, highest), next));
       reason = "callers wait, and no holder finishes";
     }
     return isStalled;
   }
 
+  /** Under an overload, callers are always about to fail, and a stall may be the database's own. */
+  private int quickRise(Tick tick) {
+    int urgentRise = longHolders.hasKeptUp() ? URGENT_RISE : 2 * QUICK_RISE;
+    return Math.max(tick.isUrgent() ? urgentRise : QUICK_RISE, Math.max(home, longHolders.most()));
+  }
+
   /** What began under the last limit, or waits for a login, says nothing about this one. */
-  private boolean hasSettled(Tick tick) {
+  private boolean hasSettled(Tick tick, int inUse) {
     if (settledAt > 0) {
       return true;
     }
     double needed = 2 * Math.max(usual.typical(), tick.holds.typical());
-    boolean isMoving = tick.isLoggingIn || tick.inUse > limit + limit / 10;
+    boolean isMoving = tick.isLoggingIn || inUse > limit + limit / 10;
     if (age >= needed && (!isMoving || age >= needed + LONGEST_TRIAL)) {
       settledAt = age;
     }
     return false;
   }
 
-  private void endRest(int ceiling) {
+  private void endRest() {
     if (pressed.isTelling()) {
       if (pressed.holds.typical() > SLOWED * calm) {
         dive();
       }
       calm = pressed.holds.typical();
-      beginTrial(pressed, false, ceiling);
+      beginTrial(pressed, false);
     } else if (all.isTelling()
         && age - settledAt >= LONGEST_REST
         && pressed.seconds < all.seconds / 2) {
@@ -178,7 +234,7 @@ final class Tuner {
         calm = typical;
         goesUp = false;
         steps[0] = 0;
-        beginTrial(all, true, ceiling);
+        beginTrial(all, true);
       } else {
         calm = Math.min(calm, typical);
         all = new Window();
@@ -188,8 +244,8 @@ final class Tuner {
     }
   }
 
-  private void beginTrial(Window against, boolean isRoomy, int ceiling) {
-    int from = isRoomy ? (int) against.load() : home;
+  private void beginTrial(Window against, boolean isRoomy) {
+    int from = isRoomy ? (int) against.load() : Math.min(home, ceiling);
     int step = steps[goesUp ? 1 : 0];
     int next =
         goesUp
@@ -205,7 +261,7 @@ final class Tuner {
     wasRoomy = isRoomy;
   }
 
-  private void judge(Window against, int ceiling) {
+  private void judge(Window against) {
     boolean isOver = age - settledAt >= Math.max(LONGEST_TRIAL, 6 * usual.typical());
     if (!pressed.isTelling()) {
       if (isOver && pressed.seconds < all.seconds / 2) {
@@ -239,7 +295,7 @@ final class Tuner {
       calm = won.holds.typical();
       beginRest(limit, verdict);
       if (isClear && won.load() >= 0.9 * limit) {
-        beginTrial(won, false, ceiling);
+        beginTrial(won, false);
       }
     } else {
       if (!isClear || !wasBold) {
