@@ -105,6 +105,7 @@ class OutageTest extends OnFakePool {
     Caller<Throwable> caller;
     try (Conn held = cued.conn()) {
       held.ping();
+      cued.setMaxIdleConns(1);
       goDown();
       caller = callers(1, cued).get(0);
       await().until(() -> tries.get() > 1);

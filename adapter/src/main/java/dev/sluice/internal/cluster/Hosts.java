@@ -41,7 +41,7 @@ public final class Hosts implements Dialer.Route {
   private final AtomicInteger turn = new AtomicInteger(ThreadLocalRandom.current().nextInt(1000));
   private final AtomicLong failures = new AtomicLong();
 
-  /** The last that was of the wanted kind. */
+  /** The last host that was of the wanted kind. Written under the lock. */
   private volatile @Nullable Host current;
 
   private final AtomicBoolean hasFallenBack = new AtomicBoolean();
@@ -99,15 +99,11 @@ public final class Hosts implements Dialer.Route {
     Search search = new Search(attempt);
     try {
       for (Host host : inOrder()) {
-        long start = System.nanoTime();
-        Login found = search.at(host);
-        boolean failedAtOnce = host.failure != 0 && System.nanoTime() - start < loginTimeout / 2;
-        if (found == null && host == current && failedAtOnce) {
-          // One cut connection must not send writes to an old primary that has come back.
-          found = search.at(host);
-        }
+        Login found = search.at(host, host == current);
         if (found != null) {
           return found;
+        } else if (search.isOvertaken()) {
+          return login(attempt);
         }
       }
       return search.fallBack();
@@ -119,6 +115,7 @@ public final class Hosts implements Dialer.Route {
   /** One login's way over the hosts. */
   private final class Search {
     private final Dialer.Attempt attempt;
+    private final @Nullable Host currentAtStart = current;
     private final boolean mayFallBack =
         hosts.size() == 1 || list.wanted() != HostList.Wanted.PRIMARY || current == null;
     private @Nullable Login secondBest;
@@ -128,10 +125,16 @@ public final class Hosts implements Dialer.Route {
       this.attempt = attempt;
     }
 
-    @Nullable Login at(Host host) throws SQLException {
+    /** Returns whether another login has moved the pool since this one began. */
+    boolean isOvertaken() {
+      return current != currentAtStart && !list.isBalanced();
+    }
+
+    @Nullable Login at(Host host, boolean mayRetry) throws SQLException {
       if (secondBest != null && System.nanoTime() - host.unlikelyUntil < 0) {
         return null;
       }
+      long start = System.nanoTime();
       try {
         Login login = attempt.at(host.url, loginTimeout);
         host.add(login.connection());
@@ -140,6 +143,9 @@ public final class Hosts implements Dialer.Route {
         // A host that refuses is alive, and another would be the wrong one.
         if (isRefusal(e) && host == current && !list.isBalanced()) {
           throw e;
+        } else if (!isRefusal(e) && mayRetry && System.nanoTime() - start < loginTimeout / 2) {
+          // One cut connection must not send this login, or any other, to an old primary.
+          return at(host, false);
         } else if (!isRefusal(e)) {
           failed(host);
         }
@@ -165,10 +171,15 @@ public final class Hosts implements Dialer.Route {
         String message = "could not log in: " + host + " did not tell its role: " + e.getMessage();
         throw new DatabaseDown(pool.name().prefix() + message, "08001", e);
       }
-      host.failure = 0;
+      if (host == current || !isOvertaken()) {
+        host.failure = 0;
+      }
       if (takesWrites != (list.wanted() == HostList.Wanted.STANDBY_IF_ANY)) {
-        choose(host, takesWrites);
-        return login;
+        if (choose(host, takesWrites, this)) {
+          return login;
+        }
+        connection.close(loginTimeout);
+        return null;
       }
       host.unlikelyUntil = System.nanoTime() + AFTER_WRONG_ROLE;
       if (mayFallBack && secondBest == null) {
@@ -203,9 +214,18 @@ public final class Hosts implements Dialer.Route {
     return Dialer.isFull(e) || Dialer.isLasting(e);
   }
 
-  private void choose(Host host, boolean takesWrites) {
-    Host before = current;
-    current = host;
+  /**
+   * Returns false for a slow login, which must not lead the pool back to a host that it has left.
+   */
+  private boolean choose(Host host, boolean takesWrites, Search search) {
+    Host before;
+    synchronized (this) {
+      before = current;
+      if (search.isOvertaken() && host != before) {
+        return false;
+      }
+      current = host;
+    }
     host.isPrimary.set(takesWrites);
     boolean hasMoved = before != null && before != host && !list.isBalanced();
     if (hasFallenBack.getAndSet(false) || hasMoved) {
@@ -216,5 +236,6 @@ public final class Hosts implements Dialer.Route {
       pool.listener()
           .notice(Notice.Kind.HOST_CHOSEN, "new connections now go to " + host + ".", null);
     }
+    return true;
   }
 }

@@ -27,12 +27,11 @@ final class PrimaryLog implements Sidecar {
   /**
    * One answer.
    *
-   * @param serial that of its question
-   * @param mark taken before the question
+   * @param serial the number of its question
+   * @param mark the writers' mark from before the question
    * @param lasts whether {@code mark} accounts for every writer
    */
-  private record Answer(
-      LogPosition position, long serial, Writers.Mark mark, boolean lasts, long at) {}
+  private record Answer(LogPosition position, long serial, long mark, boolean lasts, long at) {}
 
   private final Pool pool;
   private final Writers writers;
@@ -44,6 +43,10 @@ final class PrimaryLog implements Sidecar {
   private volatile @Nullable Answer last;
   private volatile long questions;
   private volatile long lastAsked;
+
+  /** Whether the last answer may be a position that the primary has not sent on yet. */
+  private volatile boolean isFlushDue;
+
   private @Nullable SQLException failure;
   private int breakages;
 
@@ -61,7 +64,7 @@ final class PrimaryLog implements Sidecar {
         : ask(deadline);
   }
 
-  /** The same, for one that may be from before a failover. */
+  /** Returns a position that is under a second old, since an older one may predate a failover. */
   LogPosition recentPosition(Deadline deadline) throws SQLException {
     Answer known = last;
     return known != null && System.nanoTime() - known.at < PAUSE
@@ -135,30 +138,21 @@ final class PrimaryLog implements Sidecar {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   private Answer question(Cluster cluster) throws SQLException {
     if (writers.areInDoubt()) {
-      writers.endLost(Set.copyOf(cluster.sessionIds()));
+      writers.endLostBut(Set.copyOf(cluster.sessionIds()));
     }
     long serial = ++questions;
     // A connection that was opened without the replicas setting does not count its writes.
     boolean lasts =
         !pool.settings().cluster().replicas().isEmpty() && !pool.evictor().hasRetiredConnections();
-    Writers.Mark mark = writers.mark();
-    Answer before = last;
-    LogPosition end =
-        cluster.logEnd(
-            !lasts
-                || (before != null && !before.lasts)
-                || !writers.areUnusualBefore(
-                    before == null ? new Writers.Mark(0, 0) : before.mark));
-    // An earlier answer may have reached beyond what is flushed even now.
-    LogPosition position =
-        before != null && end.follows(before.position) ? end.and(before.position) : end;
-    return new Answer(position, serial, mark, lasts, System.nanoTime());
+    long mark = writers.mark();
+    isFlushDue = true;
+    return new Answer(cluster.logEnd(), serial, mark, lasts, System.nanoTime());
   }
 
   @Override
   public void tick(long now) {
-    if (isSpare()) {
-      pool.scheduler().execute(this::closeIfSpare);
+    if (isSpare() || isFlushDue) {
+      pool.scheduler().execute(this::tidy);
     }
   }
 
@@ -169,15 +163,26 @@ final class PrimaryLog implements Sidecar {
             || pool.suspension() == Suspension.State.DRAINING);
   }
 
-  private void closeIfSpare() {
-    if (lock.tryLock()) {
-      try {
-        if (isSpare()) {
-          session.close();
-        }
-      } finally {
-        lock.unlock();
+  private void tidy() {
+    if (!lock.tryLock()) {
+      return;
+    }
+    try {
+      isFlushDue = false;
+      if (isSpare()) {
+        session.close();
+      } else {
+        session.ask(
+            Deadline.in(PATIENCE),
+            cluster -> {
+              cluster.flushLog();
+              return true;
+            });
       }
+    } catch (SQLException sessionIsClosed) {
+      // The next question logs in again.
+    } finally {
+      lock.unlock();
     }
   }
 

@@ -83,7 +83,7 @@ public final class SessionState {
     catalog = dialect.catalog();
     policy = settings.sessionReset();
     isPoolsLogin = own == null;
-    writes = new OwnWrites(shared.writers, settings, own == null ? settings.user() : own.user());
+    writes = new OwnWrites(shared.writers, settings);
     jdbc = new JdbcSettings(connection, dialect, statements);
   }
 
@@ -252,7 +252,7 @@ public final class SessionState {
   /** Notes that the borrower has the driver's own connection, where Sluice sees nothing. */
   void willBeUnwrapped() {
     touched = true;
-    writes.begin(true);
+    writes.begin();
     residue = residue.max(Residue.OPAQUE);
   }
 

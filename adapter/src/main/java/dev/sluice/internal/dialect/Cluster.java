@@ -29,21 +29,22 @@ public class Cluster {
     throw unsupported("this database does not show one client what the others use");
   }
 
-  /**
-   * Returns a position that covers each commit so far. It throws on a standby.
-   *
-   * @param unflushed whether a session may have asked for its commit not to wait for the disk
-   */
-  public LogPosition logEnd(boolean unflushed) throws SQLException {
+  /** Returns a position that covers each commit so far. It throws on a standby. */
+  public LogPosition logEnd() throws SQLException {
     throw unsupported("Sluice knows no log position for this database");
   }
 
+  /**
+   * Sees to it that the last {@link #logEnd} will reach the standbys, if anything holds it back.
+   */
+  public void flushLog() throws SQLException {}
+
   /** Returns how much of the log a query would now see. */
   protected LogPosition askReplayed() throws SQLException {
-    return logEnd(false);
+    return logEnd();
   }
 
-  /** Asks for that, and keeps the answer. */
+  /** Asks how much of the log a query would now see, and keeps the answer. */
   public final void refreshReplayed() throws SQLException {
     replayed = askReplayed();
   }

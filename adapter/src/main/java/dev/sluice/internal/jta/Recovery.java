@@ -307,7 +307,7 @@ public final class Recovery {
     try {
       isListed = Xids.isListed(resource, xid);
       if (isListed && commit) {
-        connection.session().writes().begin(false);
+        connection.session().writes().begin();
         resource.commit(xid, false);
         connection.session().writes().end();
         // The branch's own settings may have had no replicas.

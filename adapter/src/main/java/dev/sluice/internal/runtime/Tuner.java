@@ -192,7 +192,7 @@ final class Tuner {
       wasQuiet = tick.hasQuietHolder;
       int highest =
           wasQuiet ? ceiling : home + Math.max(isPatient ? 0 : quickRise(tick), (int) silence - 2);
-      int next = limit + Math.max(2, (limit - home) / 2);
+      int next = limit + Math.max(Math.min(limit, 2), (limit - home) / 2);
       limit = Math.max(limit, Math.min(Math.min(ceiling, highest), next));
       reason = "callers wait, and no holder finishes";
     }

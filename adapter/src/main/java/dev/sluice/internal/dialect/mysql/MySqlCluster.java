@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,6 +36,10 @@ public final class MySqlCluster extends Cluster {
                   .mapToObj(bit -> HOLDS.formatted(bit) + " * " + (1 << bit))
                   .collect(Collectors.joining(" + ")));
 
+  /** Unlike a select, this leaves out the variables that a server does not have. */
+  private static final String ROLE =
+      "show global variables where variable_name in ('read_only', 'innodb_read_only', 'wsrep_on', 'wsrep_reject_queries')";
+
   private final boolean isMariaDb;
   private int published;
 
@@ -43,13 +48,25 @@ public final class MySqlCluster extends Cluster {
     this.isMariaDb = isMariaDb;
   }
 
+  /**
+   * Aurora's readers have only {@code innodb_read_only} on. A Galera node that has lost its cluster
+   * shows that in {@code wsrep_ready}, which is also off where Galera itself is off.
+   */
   @Override
   public boolean takesWrites() throws SQLException {
-    return isOff(dialect.strings("select @@read_only").get(0));
+    Set<String> on =
+        dialect.rows(ROLE).stream()
+            .filter(row -> !isOff(row.get(1)))
+            .map(row -> row.get(0))
+            .collect(Collectors.toSet());
+    return on.isEmpty()
+        || (on.equals(Set.of("wsrep_on"))
+            && dialect.rows("show global status like 'wsrep_ready'").stream()
+                .noneMatch(row -> isOff(row.get(1))));
   }
 
   private static boolean isOff(String flag) {
-    return flag.equals("0") || flag.equals("OFF");
+    return flag.equals("0") || flag.equals("OFF") || flag.equals("NONE");
   }
 
   @Override
@@ -104,7 +121,7 @@ public final class MySqlCluster extends Cluster {
   }
 
   @Override
-  public LogPosition logEnd(boolean unflushed) throws SQLException {
+  public LogPosition logEnd() throws SQLException {
     List<String> row =
         dialect
             .rows(

@@ -50,6 +50,12 @@ public abstract class MySqlFamily extends Dialect {
   private static final int CONNECTION_KILLED = 1927;
   private static final int SERVER_SHUTDOWN = 1053;
   private static final int READ_ONLY_OPTION = 1290;
+
+  /**
+   * Galera gives this error, whose usual text is "Unknown command", on a node without its cluster.
+   */
+  private static final int NODE_NOT_READY = 1047;
+
   private static final int READ_ONLY_MODE = 1836;
   private static final int LOCK_WAIT_TIMEOUT = 1205;
 
@@ -163,6 +169,7 @@ public abstract class MySqlFamily extends Dialect {
     return (e.getErrorCode() == READ_ONLY_OPTION
             && String.valueOf(e.getMessage()).contains("read-only"))
         || e.getErrorCode() == READ_ONLY_MODE
+        || e.getErrorCode() == NODE_NOT_READY
         || super.refusesWrites(e);
   }
 

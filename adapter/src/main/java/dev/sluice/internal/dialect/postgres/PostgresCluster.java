@@ -62,16 +62,25 @@ final class PostgresCluster extends Cluster {
       "('x' || left(pg_catalog.pg_walfile_name(pg_catalog.pg_current_wal_lsn()), 8))::bit(32)::int";
 
   /**
-   * What is not flushed does not reach a standby, so it is waited for only if it may be a commit.
+   * Any trigger or function may turn {@code synchronous_commit} off, so only the insert position is
+   * sure to cover each commit. The fourth column rises with each transaction that ends after a
+   * write.
    */
   private static final String END =
       """
-      select %s || '.' || %s, \
-      case when %%s or current_setting('synchronous_commit') = 'off' \
-      then pg_catalog.pg_current_wal_insert_lsn() \
-      else pg_catalog.pg_current_wal_flush_lsn() end - '0/0'\
+      select %s || '.' || %s, pg_catalog.pg_current_wal_insert_lsn() - '0/0', \
+      pg_catalog.pg_current_wal_flush_lsn() - '0/0', \
+      pg_catalog.txid_snapshot_xmax(s) - (select count(*) from pg_catalog.txid_snapshot_xip(s)), \
+      current_setting('wal_block_size') from pg_catalog.txid_current_snapshot() s\
       """
           .formatted(DATABASE, TIMELINE);
+
+  /** The commit of an empty transaction has the WAL writer flush all that comes before it. */
+  private static final String FLUSH =
+      "select pg_catalog.txid_current() where pg_catalog.pg_current_wal_flush_lsn() - '0/0' < ";
+
+  /** The longest header of a WAL page. No whole record fits in so many bytes with a header. */
+  private static final int PAGE_HEADER = 40;
 
   /** The receiver's timeline shows only to pg_monitor. The others follow at a restartpoint. */
   private static final String REPLAYED =
@@ -87,6 +96,15 @@ final class PostgresCluster extends Cluster {
           .formatted(DATABASE, TIMELINE);
 
   private String published = "";
+
+  /** The last {@link #logEnd}. */
+  private LogPosition end = LogPosition.START;
+
+  /** How many transactions had ended by then, with those of {@link #flushLog} added since. */
+  private long ended = -1;
+
+  /** The number in {@link #end} if the log was not flushed so far, and else 0. */
+  private long unflushed;
 
   PostgresCluster(Dialect dialect) {
     super(dialect);
@@ -141,20 +159,48 @@ final class PostgresCluster extends Cluster {
   }
 
   @Override
-  public LogPosition logEnd(boolean unflushed) throws SQLException {
-    return position(END.formatted(unflushed));
+  public LogPosition logEnd() throws SQLException {
+    List<String> row = ask(END);
+    long inserted = Long.parseLong(row.get(1));
+    long endedNow = Long.parseLong(row.get(3));
+    // The insert position skips the header of an empty page, and a standby's position does not.
+    long inPage = inserted % Long.parseLong(row.get(4));
+    long number = inPage <= PAGE_HEADER ? inserted - inPage : inserted;
+    // While no transaction ends, a standby need not wait for the records of those that are open.
+    // Behind a proxy the server may have restarted unnoticed, and counted the same again.
+    if (endedNow != ended || !end.reached().containsKey(row.get(0)) || dialect.sharesSession()) {
+      end = new LogPosition(Map.of(row.get(0), number));
+      ended = endedNow;
+      unflushed = number > Long.parseLong(row.get(2)) ? number : 0;
+    }
+    return end;
+  }
+
+  /** A quiet primary holds the records behind its last commit back for up to 15 s. */
+  @Override
+  public void flushLog() throws SQLException {
+    if (unflushed > 0) {
+      ended += dialect.rows(FLUSH + unflushed).size();
+      unflushed = 0;
+    }
   }
 
   @Override
   protected LogPosition askReplayed() throws SQLException {
-    return position(REPLAYED);
+    List<String> row = ask(REPLAYED);
+    return new LogPosition(Map.of(row.get(0), Long.valueOf(row.get(1))));
   }
 
-  private LogPosition position(String sql) throws SQLException {
+  /** Returns the one row of a query that is worth preparing. */
+  private List<String> ask(String sql) throws SQLException {
     try (PreparedStatement statement = dialect.connection.prepareStatement(sql);
         ResultSet row = statement.executeQuery()) {
       row.next();
-      return new LogPosition(Map.of(row.getString(1), row.getLong(2)));
+      List<String> values = new ArrayList<>();
+      for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
+        values.add(row.getString(column));
+      }
+      return values;
     }
   }
 

@@ -88,6 +88,11 @@ public final class Relay implements AutoCloseable {
     cut();
   }
 
+  /** Like {@link #refuse()}, but the connections that are open now stay. */
+  public synchronized void refuseNewConnections() {
+    refuses = true;
+  }
+
   /** Returns how many connections are open. */
   public synchronized int connections() {
     return routes.size();

@@ -41,6 +41,15 @@ public abstract class Replicated implements AutoCloseable {
       }
 
       @Override
+      public void makeSynchronous(int connections) {
+        primary()
+            .execute(
+                "alter role %s connection limit %d".formatted(APPLICATION, connections),
+                "alter system set synchronous_standby_names = '*'",
+                "select pg_reload_conf()");
+      }
+
+      @Override
       public void primaryIsReadOnly(boolean on) {
         primary()
             .execute(
@@ -112,7 +121,41 @@ public abstract class Replicated implements AutoCloseable {
 
       @Override
       public void promote() {
+        standby().execute("stop replica io_thread");
+        // What it has received may have been acknowledged.
+        ScratchServer.poll("the standby has replayed all that it has", this::hasReplayedAll);
         standby().execute("stop replica", "set global read_only = 0");
+      }
+
+      private boolean hasReplayedAll() throws SQLException {
+        try (Connection connection = standby().connect();
+            ResultSet status = connection.createStatement().executeQuery("show replica status")) {
+          status.next();
+          String role = standby() instanceof ScratchMariaDb ? "Slave" : "Replica";
+          return status.getString(role + "_SQL_Running_State").contains("read all relay log");
+        }
+      }
+
+      @Override
+      public void makeSynchronous(int connections) {
+        primary()
+            .execute(
+                "alter user %s with max_user_connections %d".formatted(APPLICATION, connections));
+        boolean isMariaDb = primary() instanceof ScratchMariaDb;
+        if (isMariaDb) {
+          primary().execute("set global rpl_semi_sync_master_wait_point = AFTER_SYNC");
+        } else {
+          primary().execute("install plugin rpl_semi_sync_source soname 'semisync_source.so'");
+          standby().execute("install plugin rpl_semi_sync_replica soname 'semisync_replica.so'");
+        }
+        String source = "set global rpl_semi_sync_" + (isMariaDb ? "master" : "source");
+        primary().execute(source + "_timeout = 600000", source + "_enabled = 1");
+        standby()
+            .execute(
+                "set global rpl_semi_sync_%s_enabled = 1"
+                    .formatted(isMariaDb ? "slave" : "replica"),
+                "stop replica io_thread",
+                "start replica io_thread");
       }
 
       @Override
@@ -140,6 +183,9 @@ public abstract class Replicated implements AutoCloseable {
 
   /** Makes the standby take writes, for good. */
   public abstract void promote();
+
+  /** Has each commit wait for the standby, and leaves the application so many connections. */
+  public abstract void makeSynchronous(int connections);
 
   public abstract void primaryIsReadOnly(boolean on);
 

@@ -1,9 +1,11 @@
 package dev.sluice.it.scratch;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A server that runs in the foreground from an option file, as MySQL and MariaDB do. */
 public abstract class ScratchMySqlFamily extends ScratchServer {
@@ -19,7 +21,12 @@ public abstract class ScratchMySqlFamily extends ScratchServer {
 
   @Override
   public final void start() {
-    Process server = launch(List.of(program(), defaultsFile(), "--init-file=" + file("init.sql")));
+    start(List.of("--init-file=" + file("init.sql")));
+  }
+
+  private void start(List<String> options) {
+    Process server =
+        launch(Stream.concat(Stream.of(program(), defaultsFile()), options.stream()).toList());
     poll(program() + " takes logins", () -> !server.isAlive() || takesLogins());
     if (!server.isAlive()) {
       throw new IllegalStateException(program() + " did not start:\n" + log());
@@ -29,6 +36,25 @@ public abstract class ScratchMySqlFamily extends ScratchServer {
   @Override
   public final void stop() {
     stopProcessIn(file("pid"));
+  }
+
+  @Override
+  public final void kill() {
+    try {
+      ProcessHandle server =
+          ProcessHandle.of(Long.parseLong(Files.readString(file("pid")).strip())).orElseThrow();
+      server.destroyForcibly();
+      server.onExit().join();
+      Files.delete(file("pid"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Restarts the server with {@code options} on top of its option file. */
+  public final void restartWith(String... options) {
+    stop();
+    start(List.of(options));
   }
 
   /** Writes the option file, with {@code options} of this server's own. */

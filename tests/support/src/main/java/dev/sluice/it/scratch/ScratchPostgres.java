@@ -56,6 +56,7 @@ public final class ScratchPostgres extends ScratchServer {
   }
 
   /** Stops it as a crash would. */
+  @Override
   public void kill() {
     run(command("pg_ctl", "stop", "--pgdata=data", "--wait", "--mode=immediate"));
   }

@@ -108,6 +108,11 @@ public abstract class ScratchServer implements AutoCloseable {
     }
   }
 
+  /** Stops the server as a crash does, with no word to its clients or standbys. */
+  public void kill() {
+    throw new UnsupportedOperationException();
+  }
+
   /** Stops and starts the server. */
   public void restart() {
     stop();

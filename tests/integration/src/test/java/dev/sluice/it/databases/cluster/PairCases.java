@@ -9,7 +9,10 @@ import dev.sluice.Database;
 import dev.sluice.DatabaseException;
 import dev.sluice.Notice;
 import dev.sluice.ReadRoute;
+import dev.sluice.Tx;
 import dev.sluice.it.databases.rig.JdbcSession;
+import dev.sluice.it.scratch.Relay;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -253,10 +256,11 @@ abstract class PairCases extends OnAPair {
    */
   @Test
   void aWriteOnAHostThatIsGivenUpFailsThoughItsAnswerComesLater() throws InterruptedException {
-    Database db = open(primaryUrl(), "deadHostTimeout=2s", "validateAfterIdle=1m");
-    db.exec(INSERT, ++ids);
+    Database db = open(primaryUrl(), "deadHostTimeout=2s");
+    Tx tx = db.begin();
+    tx.exec(INSERT, ++ids);
     toPrimary.silence();
-    CompletableFuture<Long> write = CompletableFuture.supplyAsync(() -> db.exec(INSERT, ++ids));
+    CompletableFuture<Void> write = CompletableFuture.runAsync(tx::commit);
     awaitNotice(Notice.Kind.HOST_GIVEN_UP, "has not answered");
     // Workers cut the connections, and nothing shows when they are done.
     Thread.sleep(500);
@@ -267,9 +271,28 @@ abstract class PairCases extends OnAPair {
             DatabaseException.class, e -> assertThat(e.outcomeUnknown()).isTrue());
   }
 
+  /** Both hosts of this URL are the primary, as after a failover with no fence. */
+  @Test
+  void aLoginThatEndsAfterThePoolHasMovedDoesNotMoveItBack() throws IOException {
+    try (Relay toNew = new Relay(pair.primary().port())) {
+      Database db = open(pair.urlOfBoth(toPrimary.port(), toNew.port()), "deadHostTimeout=30s");
+      db.ping();
+      await().until(() -> toPrimary.connections() == 2);
+      db.setMaxIdleConns(0);
+      toPrimary.silenceNextConnection();
+      CompletableFuture<Void> late = CompletableFuture.runAsync(db::ping);
+      await().until(toPrimary::holdsAConnection);
+      toPrimary.refuseNewConnections();
+      db.ping();
+      toPrimary.heal();
+      late.join();
+      assertThat(notices).filteredOn(each -> each.kind() == Notice.Kind.HOST_CHOSEN).hasSize(1);
+    }
+  }
+
   @Test
   void aPrimaryThatTurnsReadOnlyIsLeft() {
-    Database db = open(bothUrl(), "deadHostTimeout=2s", "connectTimeout=2s");
+    Database db = open(bothUrl(), "deadHostTimeout=2s", "maxWait=3s");
     db.ping();
     pair.primaryIsReadOnly(true);
     // The watcher must log in again, to a host that is no primary now.

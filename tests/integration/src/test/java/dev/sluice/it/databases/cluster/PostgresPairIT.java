@@ -2,17 +2,23 @@ package dev.sluice.it.databases.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
 import dev.sluice.PoolExhaustedException;
+import dev.sluice.Tx;
 import dev.sluice.it.scratch.Replicated;
 import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.postgresql.PGConnection;
 
 class PostgresPairIT extends PairCases {
@@ -32,14 +38,58 @@ class PostgresPairIT extends PairCases {
   }
 
   @Test
-  void aCommitThatDoesNotWaitForTheDiskIsSeen() {
+  void aCommitThatDoesNotWaitForTheDiskIsSeenHoweverThatWasSet() throws Throwable {
+    String insert = "insert into entry values (?)";
+    pair.primary()
+        .execute(
+            "create function hurry() returns trigger language plpgsql as $$ begin perform set_config('synchronous_commit', 'off', true); insert into entry values (new.id); return null; end $$",
+            "create table hurried (id int)",
+            "create constraint trigger hurry after insert on hurried initially deferred for each row execute function hurry()");
     Database db = warm();
-    for (int round = 0; round < 5; round++) {
-      db.inTransaction(
-          tx ->
-              tx.exec("set local synchronous_commit = off")
-                  + tx.exec("insert into entry values (?)", ++ids));
-      assertThat(db.replica().queryRow("select max(id) from entry", int.class)).isEqualTo(ids);
+    Database hasty = warm("initSql=set synchronous_commit = off");
+    Map<Executable, Database> writes = new LinkedHashMap<>();
+    for (String wish :
+        List.of(
+            "set local synchronous_commit = off",
+            "select set_config('synchronous_' || 'commit', 'off', true)")) {
+      writes.put(() -> db.inTransaction(tx -> tx.exec(wish) + tx.exec(insert, ++ids)), db);
+    }
+    writes.put(
+        () ->
+            db.withSessionValues(Map.of("synchronous_commit", "off"), () -> db.exec(insert, ++ids)),
+        db);
+    writes.put(() -> db.exec("insert into hurried values (?)", ++ids), db);
+    writes.put(() -> hasty.exec(insert, ++ids), hasty);
+    for (Map.Entry<Executable, Database> write : writes.entrySet()) {
+      String before = write.getValue().commitToken();
+      assertSeenAtOnce(write.getValue(), write.getKey());
+      assertThat(write.getValue().commitToken()).isNotEqualTo(before);
+    }
+  }
+
+  @Test
+  void aLevelStandbyServesAfterAWalSwitch() {
+    Database db = warm();
+    db.exec("insert into entry values (?)", ++ids);
+    pair.primary().execute("select pg_switch_wal()");
+    // A token from a pool without standbys asks the primary now, and makes it write nothing.
+    String token = open(primaryUrl()).commitToken();
+    assertThat(Long.parseLong(token.substring(token.lastIndexOf('.') + 1)) % (1 << 20)).isZero();
+    await().until(() -> isOnStandby(db.replica(token)));
+  }
+
+  @Test
+  void workThatIsNotCommittedKeepsNoReadFromALevelStandby() {
+    Database db = warm();
+    try (Tx open = db.begin()) {
+      db.exec("insert into entry values (?)", ++ids);
+      // The primary sends this record on only with a later commit.
+      open.exec("insert into entry values (?)", ++ids);
+      await().atMost(Duration.ofSeconds(4)).until(() -> isOnStandby(db.replica()));
+      for (int round = 0; round < 20; round++) {
+        open.exec("insert into entry values (?)", ++ids);
+        assertThat(isOnStandby(db.replica())).isTrue();
+      }
     }
   }
 

@@ -6,8 +6,6 @@ import dev.sluice.Database;
 import dev.sluice.DatabaseException;
 import dev.sluice.StandaloneDatabase;
 import dev.sluice.it.scratch.Relay;
-import dev.sluice.it.scratch.Replicated;
-import dev.sluice.it.scratch.ScratchPostgres;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,7 +14,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.junit.jupiter.api.Test;
 
 /** Two nodes with every cluster feature on, under seeded faults and synchronous replication. */
-class FaultsIT extends OnAPair {
+abstract class FaultCases extends OnAPair {
   private static final long SEED = Long.getLong("faults.seed", 1);
 
   private enum Fault {
@@ -33,24 +31,14 @@ class FaultsIT extends OnAPair {
   private final History history = new History();
   private boolean isPromoted;
 
-  @Override
-  Replicated create() {
-    return Replicated.postgres();
-  }
-
   private StandaloneDatabase node() {
-    return open(
-        bothUrl(), replicas(), "deadHostTimeout=1s", "shareDatabaseLimit=true", "maxIdleConns=8");
+    return open(bothUrl(), replicas(), "deadHostTimeout=1s", "shareDatabaseLimit=true");
   }
 
   @Test
   void noAcknowledgedWriteIsLostRepeatedOrMissedByARead() throws Exception {
-    pair.primary()
-        .execute(
-            "alter role app connection limit 16",
-            "create index on ledger (id)",
-            "alter system set synchronous_standby_names = '*'",
-            "select pg_reload_conf()");
+    pair.primary().execute("create index by_id on ledger (id)");
+    pair.makeSynchronous(16);
     pair.awaitCaughtUp();
     nodes.set(0, node());
     nodes.set(1, node());
@@ -104,7 +92,7 @@ class FaultsIT extends OnAPair {
       }
       case REDEPLOY -> nodes.getAndSet(random.nextInt(2), node()).close();
       case KILL_AND_PROMOTE -> {
-        ((ScratchPostgres) pair.primary()).kill();
+        pair.primary().kill();
         pair.promote();
         isPromoted = true;
       }
