@@ -134,6 +134,11 @@ public final class GenerateForwarders {
       call = "owner().read(() -> %s)".formatted(call);
     } else if (type == Statement.class && name.startsWith("set")) {
       call = "discardAtEnd(); " + call;
+    } else if (name.matches("set[BC]lob")) {
+      call = "connection().beforeDriversSql(); " + call;
+    } else if (name.equals("setObject")) {
+      String isLarge = "a1 instanceof java.sql.Blob || a1 instanceof java.sql.Clob";
+      call = "if (%s) { connection().beforeDriversSql(); } %s".formatted(isLarge, call);
     }
     if (generic) {
       call = "owner().guard(%s, a1)".formatted(call);

@@ -1,5 +1,6 @@
 package dev.sluice.internal.borrow;
 
+import dev.sluice.internal.base.CallOptions;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.connection.Property;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a statement behind a transaction pooler, where only a transaction keeps two steps on one
  * session. Whatever a statement needs, or may leave, has to begin and end inside one.
  */
-final class PoolerRules {
+public final class PoolerRules {
   private PoolerRules() {}
 
   /** Runs a statement that has been admitted, and whose reset cannot ride with it. */
@@ -47,6 +48,10 @@ final class PoolerRules {
       throw refusal(
           runner,
           "what this statement sets would go to other clients, and not to this handle's next statement. Run it inside a transaction, use withSessionValues, or connect without the pooler.");
+    } else if (sql.residue().isAtLeast(Residue.OBJECTS) && sql.has(Trait.RUNS_ALONE)) {
+      throw refusal(
+          runner,
+          "this statement would take the pooler's own settings from other clients. Leave it out: Sluice resets the session in each transaction.");
     } else if (!transaction.needsOwnTransaction(sql)) {
       return runner.send(deadline, sql, statement, work);
     }
@@ -81,8 +86,15 @@ final class PoolerRules {
     Transactions rules = runner.dialect().transactions();
     if (sql.kind() == SqlTraits.Kind.END_TRANSACTION && rules.isInRawTransaction().orElse(true)) {
       boolean rollsBack = sql.has(Trait.ROLLS_BACK) || rules.isKnownToHaveFailed();
-      runner.act(
-          deadline, rollsBack ? transaction::rollBackAndReset : transaction::resetAheadOfCommit);
+      try {
+        runner.act(
+            deadline, rollsBack ? transaction::rollBackAndReset : transaction::resetAheadOfCommit);
+      } catch (SQLException e) {
+        // The COMMIT itself would have met that deferred constraint, and ended the transaction.
+        runner.tidyOrDrop(CallOptions.NONE, transaction::rollBackAndReset);
+        transaction.ran(sql, e);
+        throw e;
+      }
     }
     T result = runner.send(deadline, sql, statement, work);
     if (sql.has(Trait.OPENS_TRANSACTION) && transaction.control() == Control.AUTO) {
@@ -102,6 +114,19 @@ final class PoolerRules {
     session.wantValues(values);
     if (runner.transaction().hasStarted() || runner.transaction().mayBeRaw()) {
       runner.change(Property.SCHEMA, deadline, () -> runner.connection().jdbc().setSchema(schema));
+    }
+  }
+
+  /** Throws if SQL on the driver's own objects would run without what a transaction is given. */
+  public static void checkUnwrappedSql(StatementRunner runner) throws SQLException {
+    Transaction transaction = runner.transaction();
+    if (runner.dialect().sharesSession()
+        && transaction.control() == Control.AUTO
+        && !transaction.mayBeRaw()
+        && transaction.needsOwnTransaction(SqlTraits.READ)) {
+      throw refusal(
+          runner,
+          "only a transaction has initSql's settings, the schema and the session values. Use the unwrapped connection inside one.");
     }
   }
 

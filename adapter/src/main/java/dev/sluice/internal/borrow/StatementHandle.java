@@ -55,6 +55,9 @@ public abstract class StatementHandle extends Handle {
   /** Whether its rows may come from the database as they are read. */
   boolean streams;
 
+  /** Whether its last run has read all of its rows, whatever the fetch size. */
+  private boolean hasAllRows;
+
   private Stored stored = Stored.NO;
   private boolean isReusable = true;
 
@@ -123,6 +126,10 @@ public abstract class StatementHandle extends Handle {
             ? Stored.NO
             : transaction.mayBeRaw() ? Stored.PERHAPS : Stored.YES;
     executed = true;
+    hasAllRows =
+        borrow.dialect().has(Quirk.STREAMS_ONLY_IN_TRANSACTION)
+            && transaction.control() == Transaction.Control.AUTO
+            && !transaction.isUnwrapped();
     // A cancel that H2 has not noticed stays on the statement.
     isReusable &= !runner.wasStopped();
     if (borrow.dialect().has(Quirk.HIDES_UNREAD_FAILURES)
@@ -135,7 +142,7 @@ public abstract class StatementHandle extends Handle {
 
   /** Returns whether its rows are made as they are read. */
   final boolean isLazy() {
-    return streams || !borrow.dialect().has(Quirk.READS_WHOLE_RESULTS);
+    return (streams && !hasAllRows) || !borrow.dialect().has(Quirk.READS_WHOLE_RESULTS);
   }
 
   /** Returns whether what it last ran may be left halfway, if its rows are. */

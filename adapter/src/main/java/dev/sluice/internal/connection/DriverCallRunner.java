@@ -94,6 +94,9 @@ public final class DriverCallRunner {
         result = work.call();
         if (effect.commits() && statement != null) {
           connection.dialect().transactions().checkDurable(statement);
+          if (call.wasStopped()) {
+            connection.dialect().transactions().checkDurableAfterCancel();
+          }
         }
       } finally {
         call.end();

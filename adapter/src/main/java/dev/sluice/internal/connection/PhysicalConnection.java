@@ -244,7 +244,9 @@ public final class PhysicalConnection {
   }
 
   private void reset() throws SQLException {
-    if (session.reset(transaction.modes().actual())) {
+    if (session.mayHaveMissedReset() && !dialect.reset().isPossible(Residue.INDIRECT)) {
+      broken = true;
+    } else if (session.reset(transaction.modes().actual())) {
       transaction.modes().sessionWasReset();
     }
   }

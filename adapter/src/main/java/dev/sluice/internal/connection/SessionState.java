@@ -443,7 +443,8 @@ public final class SessionState {
   }
 
   /** Drops what is known of a borrower that has gone, and whose session is clean enough. */
-  void forgetBorrower() {
+  void forgetBorrower() throws SQLException {
+    reset.borrowerLeft();
     hasEarlierKey |= hasOwnKey && (!reset.forgetsKeys() || policy == Settings.SessionReset.NEVER);
     // Under sessionReset=never, the borrower's settings are still there.
     residue = residue.isAtLeast(Residue.OBJECTS) ? residue : Residue.NONE;

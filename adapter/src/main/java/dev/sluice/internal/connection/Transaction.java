@@ -183,8 +183,9 @@ public final class Transaction {
 
   /** Gives the driver the wanted mode. */
   public void switchMode() throws SQLException {
-    if (modes.mayBeStale() && !hasStarted && !modes.wanted().autoCommit()) {
-      learnMode();
+    if (modes.mayBeStale() && !hasStarted && !modes.wanted().autoCommit() && !learnMode()) {
+      // SQL may have switched auto-commit behind the driver's back, so the switch is sent anyway.
+      modes.noteAutoCommit(true);
     }
     try {
       modes.apply();
@@ -197,14 +198,17 @@ public final class Transaction {
     }
   }
 
-  /** Finds out what the borrower's SQL has made of the mode, ahead of a transaction. */
-  private void learnMode() throws SQLException {
+  /**
+   * Finds out what the borrower's SQL has made of the mode. Returns false if it cannot, since that
+   * SQL has left a transaction open.
+   */
+  private boolean learnMode() throws SQLException {
     if (mayBeRaw() && rules.isInRawTransaction().orElse(true)) {
-      modes.noteAutoCommit(!modes.wanted().autoCommit());
-    } else {
-      modes.refresh(isUnwrapped);
-      wantMode();
+      return false;
     }
+    modes.refresh(isUnwrapped);
+    wantMode();
+    return true;
   }
 
   /** Returns whether {@link #change} sends nothing. */
@@ -339,7 +343,11 @@ public final class Transaction {
 
   /** Notes a statement that has run, or failed with {@code failure}. */
   public void ran(SqlTraits sql, @Nullable SQLException failure) throws SQLException {
-    if (failure == null && sql.kind() == Kind.END_TRANSACTION) {
+    if (!sql.kind().isOrdinary() && rules.isKnownToBeIdle()) {
+      // As after a BEGIN or a COMMIT that has failed.
+      mayHaveBegun = false;
+      hasBegun = false;
+    } else if (failure == null && sql.kind() == Kind.END_TRANSACTION) {
       mayHaveBegun &= sql.has(Trait.OPENS_TRANSACTION);
       hasBegun = false;
     } else if (failure == null && sql.kind() == Kind.ROLLBACK_TO) {

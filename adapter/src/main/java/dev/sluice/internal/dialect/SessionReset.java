@@ -94,6 +94,9 @@ public class SessionReset {
     return false;
   }
 
+  /** Clears what an embedded session can forget with no SQL, whether it has been reset or not. */
+  public void borrowerLeft() throws SQLException {}
+
   /** Returns whether the last statement may have changed a setting, without saying so. */
   public boolean mayHaveChangedSettings() throws SQLException {
     return false;

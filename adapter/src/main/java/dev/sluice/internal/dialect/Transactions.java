@@ -38,7 +38,10 @@ public class Transactions {
     if (to.access() != from.access()) {
       switchAccess(from, to);
     }
-    connection.setAutoCommit(to.autoCommit());
+    // Only then, since it would commit a transaction that the borrower's own SQL has begun.
+    if (to.autoCommit() != from.autoCommit()) {
+      connection.setAutoCommit(to.autoCommit());
+    }
   }
 
   protected void switchIsolation(Mode to) throws SQLException {
@@ -77,6 +80,11 @@ public class Transactions {
     return connection.getAutoCommit() ? Optional.empty() : Optional.of(true);
   }
 
+  /** Returns whether the driver knows, without asking, that no transaction is open. */
+  public boolean isKnownToBeIdle() throws SQLException {
+    return false;
+  }
+
   // Failures
 
   /** Returns whether the database rolled the transaction back at {@code e}. */
@@ -112,6 +120,9 @@ public class Transactions {
    * @param statement the one that has committed, or null for the connection's own commit
    */
   public void checkDurable(@Nullable Statement statement) throws SQLException {}
+
+  /** Does the same for a statement that has committed in spite of a cancel. */
+  public void checkDurableAfterCancel() throws SQLException {}
 
   /** Rolls back, and returns why writes stay stored in spite of that, if any do. */
   public @Nullable String rollBack(boolean hasWritten) throws SQLException {

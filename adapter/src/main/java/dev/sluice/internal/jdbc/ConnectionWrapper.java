@@ -6,6 +6,7 @@ import dev.sluice.internal.base.JdbcAction;
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.borrow.Borrow;
 import dev.sluice.internal.borrow.ConnectionHandle;
+import dev.sluice.internal.borrow.PoolerRules;
 import dev.sluice.internal.borrow.Purpose;
 import dev.sluice.internal.borrow.ServerHandle;
 import dev.sluice.internal.borrow.StatementRunner;
@@ -90,6 +91,39 @@ public final class ConnectionWrapper extends ForwardingConnection {
   /** Runs a driver call that queries the database by itself. */
   <T extends @Nullable Object> T read(JdbcCall<T> work) throws SQLException {
     return runAs(SqlTraits.READ, work);
+  }
+
+  /**
+   * Comes ahead of a call for which PostgreSQL's driver runs SQL of its own. That would begin the
+   * transaction, after which it is too late to give that its isolation level.
+   */
+  void beforeDriversSql() throws SQLException {
+    if (dialect().has(Quirk.LOBS_USE_SESSION)) {
+      Deadline deadline = callOptions().start();
+      act(
+          deadline,
+          runner -> {
+            Transaction transaction = runner.connection().transaction();
+            if (!transaction.isAutoCommit()
+                && !transaction.hasStarted()
+                && transaction.needsPreparation(SqlTraits.READ)) {
+              runner.beforeStatement(SqlTraits.READ, deadline);
+            }
+          });
+    }
+  }
+
+  /** Does the same for SQL on one of the driver's own objects, which may outlast a transaction. */
+  void beforeUnwrappedSql() throws SQLException {
+    if (dialect().has(Quirk.LOBS_USE_SESSION) && !hasEnded()) {
+      Deadline deadline = callOptions().start();
+      act(
+          deadline,
+          runner -> {
+            PoolerRules.checkUnwrappedSql(runner);
+            runner.unwrap(deadline);
+          });
+    }
   }
 
   /** Wraps metadata or a large value. */
@@ -431,6 +465,7 @@ public final class ConnectionWrapper extends ForwardingConnection {
   @Override
   public String getSchema() throws SQLException {
     Deadline deadline = callOptions().start();
+    beforeDriversSql();
     // Behind a pooler, only a transaction has the schema.
     return !dialect().sharesSession()
         ? super.getSchema()

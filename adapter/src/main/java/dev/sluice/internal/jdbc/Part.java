@@ -48,6 +48,7 @@ abstract class Part implements Wrapper {
 
     @Override
     public DatabaseMetaData delegate() throws SQLException {
+      owner().beforeDriversSql();
       return ifOpen(driver);
     }
 

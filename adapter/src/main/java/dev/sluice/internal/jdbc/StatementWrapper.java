@@ -107,6 +107,7 @@ class StatementWrapper extends ForwardingStatement {
       beginRun(
           runner.classify(sql == null ? readyOwnSql() : borrow.dialect().scan(sql), true),
           deadline);
+      leaveCompletionToDriver();
       // With a fetch size, a write's failure could wait behind its rows.
       JdbcCall<T> call =
           ran.kind().isRead() || !hasFetchSize()
@@ -114,7 +115,6 @@ class StatementWrapper extends ForwardingStatement {
               : () -> borrow.dialect().results().runToEnd(driver, work);
       T result = runner.run(deadline, sql == null ? ownSql() : sql, ran, driver, false, call);
       endRun();
-      leaveCompletionToDriver();
       batch = sql == null ? null : batch;
       count = result instanceof Number number ? number.intValue() : -1;
       isCountUnread = Boolean.FALSE.equals(result);

@@ -8,6 +8,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,12 +21,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of the driver's own objects, as {@code unwrap} gives it out. It throws once its connection
  * handle is closed, since it would else reach into the next borrower's session. Where no proxy can
- * stand in front of it, the physical connection is closed at the end of the borrow.
+ * stand in front of it, or one of the driver's options is set through it, the physical connection
+ * is closed at the end of the borrow.
  */
 final class Unwrapped implements InvocationHandler {
   /** Results that lead to no connection. */
   private static final Pattern INERT =
       Pattern.compile("java\\..*|\\[.*|org\\.postgresql\\.(core\\.Encoding|util\\..*)");
+
+  /** The setters of a connection's options, but for those that Sluice itself puts back. */
+  private static final Pattern LASTING =
+      Pattern.compile("set(?!AutoCommit|ReadOnly|TransactionIsolation|Savepoint).*");
 
   private final ConnectionWrapper owner;
   private final Object driver;
@@ -73,10 +79,16 @@ final class Unwrapped implements InvocationHandler {
         // In raw(), that is the Conn or Tx, since a listener keeps the object beyond its callback.
         owner.handle().checkOpen();
       }
-    } catch (SQLException closed) {
+      if (method.getName().startsWith("execute") || method.getName().equals("startCopy")) {
+        owner.beforeUnwrappedSql();
+      }
+    } catch (SQLException refusal) {
       throw List.of(method.getExceptionTypes()).contains(SQLException.class)
-          ? closed
-          : Failures.api("", closed);
+          ? refusal
+          : Failures.api("", refusal);
+    }
+    if (driver instanceof Connection && LASTING.matcher(method.getName()).matches()) {
+      owner.borrow().closeAtEnd();
     }
     Object result;
     try {

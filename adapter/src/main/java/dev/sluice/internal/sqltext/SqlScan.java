@@ -44,8 +44,8 @@ public final class SqlScan {
 
   private static final Pattern RUNS_ALONE =
       Pattern.compile(
-          "(vacuum|reindex|cluster|discard|alter system|\\w+ (database|tablespace|subscription)"
-              + "|(commit|rollback) prepared|.* concurrently) ");
+          "(vacuum|reindex|cluster|discard all|alter system|\\w+ (database|tablespace|subscription)"
+              + "|(commit|rollback) prepared|(create|drop|alter) .* concurrently) ");
 
   private static final int HEADING = 12;
   private static final int COLUMNS_IN_A_WILDCARD = 8;
@@ -152,7 +152,8 @@ public final class SqlScan {
     if (kind.isRead() && syntax.has(Rule.FUNCTIONS_ONLY_READ)) {
       traits.remove(Trait.CALLS_WRITER);
     }
-    if (releasesLock) {
+    // A view or a default only names the function that would take the lock.
+    if (releasesLock || kind == Kind.DDL) {
       traits.remove(Trait.HOLDS_SESSION);
     }
     if (kind.isOrdinary()) {
@@ -315,7 +316,10 @@ public final class SqlScan {
       case "temp", "temporary" -> {
         if (BEFORE_TEMPORARY.contains(previous) && !verb.equals("insert")) {
           leaves(Residue.OBJECTS);
-          traits.remove(Trait.CHANGES_SCHEMA);
+          // A temporary view, unlike a table, can give a query's name a meaning that writes.
+          if (!words.peek().matches("view|recursive")) {
+            traits.remove(Trait.CHANGES_SCHEMA);
+          }
         }
       }
       case "@" -> leaves(previous.equals("into") ? Residue.OBJECTS : Residue.NONE);
@@ -332,6 +336,9 @@ public final class SqlScan {
           leaves(Residue.OBJECTS);
         }
       }
+      // The catalog is not asked for the name that U&"d\0061ta" stands for.
+      case "&" -> leaves(previous.equals("u") ? Residue.FUNCTION : Residue.NONE);
+      case "lock", "export" -> add(Trait.HOLDS_SESSION, verb.matches("flush|backup"));
       case "sql_calc_found_rows" -> leaves(Residue.INDIRECT);
       case "nextval", "setval" -> makesKey();
       case "value" -> {

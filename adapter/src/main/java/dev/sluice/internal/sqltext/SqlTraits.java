@@ -164,6 +164,8 @@ public final class SqlTraits {
       names.addAll(next.names);
       width = Math.max(width, next.width);
     }
+    // Several statements in one text share a transaction.
+    traits.remove(Trait.RUNS_ALONE);
     return new SqlTraits(kind, residue, traits, names, width);
   }
 }

@@ -100,10 +100,14 @@ final class H2Reset extends SessionReset {
     if (residue == Residue.NONE || session == null) {
       return residue != Residue.NONE;
     }
+    return super.isNeeded(residue) || changes() != changesWhenClean || !hasLoginsSettings();
+  }
+
+  @Override
+  public void borrowerLeft() throws SQLException {
     set(sequenceValues, null);
     set(lastKey, noKey);
     set(random, null);
-    return super.isNeeded(residue) || changes() != changesWhenClean || !hasLoginsSettings();
   }
 
   private void set(@Nullable Field field, @Nullable Object value) throws SQLException {

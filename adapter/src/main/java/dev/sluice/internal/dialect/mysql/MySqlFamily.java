@@ -68,7 +68,7 @@ public abstract class MySqlFamily extends Dialect {
   static final int STATE_CHANGED = 1 << 14;
 
   /** A name may also be that of the schema which qualifies another. */
-  private static final String VIEWS_AND_FUNCTIONS =
+  static final String VIEWS_AND_FUNCTIONS =
       """
       select convert(table_name using utf8mb4), convert(%s using utf8mb4) from information_schema.views
       where table_schema in (database(), :names) and table_name in (:names)

@@ -1,6 +1,7 @@
 package dev.sluice.internal.dialect.mysql;
 
 import dev.sluice.internal.base.JdbcCall;
+import dev.sluice.internal.dialect.InformationSchema;
 import dev.sluice.internal.dialect.LoginContext;
 import dev.sluice.internal.dialect.Mode;
 import dev.sluice.internal.dialect.RidingReset;
@@ -28,12 +29,12 @@ import org.jspecify.annotations.Nullable;
 final class MySqlReset extends SessionReset {
   /** These give data its meaning, so they stay as at login even if their global values change. */
   private static final String PINNED =
-      "(?i)time_zone|sql_mode|character_set_(client|connection|results)|collation_connection|lc_time_names"
+      "time_zone|sql_mode|character_set_(client|connection|results)|collation_connection|lc_time_names"
           + "|div_precision_increment|default_week_format|foreign_key_checks|unique_checks|group_concat_max_len";
 
   /** These are the mode's, or cannot be set. */
   private static final String EXCLUDED =
-      "(?i)autocommit|(tx|transaction)_(isolation|read_only)|.*_database|gtid_.*|max_user_connections";
+      "autocommit|(tx|transaction)_(isolation|read_only)|.*_database|gtid_.*|max_user_connections";
 
   /** Each row has a name, the value as SQL, and whether it differs from the global one. */
   private static final String MARIADB_VARIABLES =
@@ -41,6 +42,13 @@ final class MySqlReset extends SessionReset {
       select variable_name, if(variable_type like '%INT%' or variable_type = 'DOUBLE', session_value, \
       quote(session_value)), not session_value <=> global_value from information_schema.system_variables \
       where variable_scope = 'SESSION' and read_only = 'NO' order by variable_name""";
+
+  /** Finds the views and functions among some names, and the tables that have a trigger. */
+  private static final String CODE =
+      MySqlFamily.VIEWS_AND_FUNCTIONS
+          + """
+          union all select convert(event_object_table using utf8mb4), '' from information_schema.triggers
+          where event_object_schema in (database(), :names) and event_object_table in (:names)""";
 
   private final MySqlFamily family;
   private final MySqlTransactions transactions;
@@ -75,42 +83,59 @@ final class MySqlReset extends SessionReset {
       runInitSql();
       return;
     }
-    StringBuilder assignments = new StringBuilder();
-    for (List<String> row :
-        family.isMariaDbServer ? dialect.rows(MARIADB_VARIABLES) : mySqlVariables()) {
-      if (row.get(0).matches(PINNED) || (row.get(2).equals("1") && !row.get(0).matches(EXCLUDED))) {
-        // MySQL's driver sets this one to NULL, which either server shows as the empty string.
-        boolean isNull =
-            row.get(0).equalsIgnoreCase("character_set_results") && row.get(1).equals("''");
-        assignments.append("@@session.%s=%s, ".formatted(row.get(0), isNull ? "null" : row.get(1)));
-      }
-    }
     // The server and the driver have run these before Sluice got the connection.
     String earlier =
         dialect.strings("select ifnull(@@init_connect, '')").get(0)
             + ";\n"
             + family.driversLoginSql();
-    for (String name : Statements.userVariables(earlier)) {
-      assignments.append(userVariable(name));
-    }
-    variables = assignments.toString();
+    variables = assignmentsAfter(earlier);
     for (Statements.Part part : Statements.split(earlier, dialect.syntax())) {
-      SqlTraits sql = dialect.scan(part.sql());
-      if (sql.has(Trait.HOLDS_SESSION)
-          || sql.has(Trait.RUNS_PROCEDURE)
-          || sql.kind() == SqlTraits.Kind.DDL) {
+      if (leavesMoreThanVariables(dialect.scan(part.sql()))) {
         isRestorable = false;
         login.warnOnce(
             "init_connect, or the driver's own initSql, does more than a reset can repeat. So a connection is closed after any borrow that may have changed its session. To save those logins, move that SQL to the pool's initSql property.");
       }
     }
     runInitSql();
+    transactions.initialized();
     String role = family.isMariaDbServer || family.isAtLeast(8, 0) ? "current_role()" : "null";
     String who = "hex(concat_ws(',', ifnull(database(), ''), " + role + "))";
     identity = who + " = '" + dialect.strings("select " + who).get(0) + "'";
     dialect.execute("set time_zone = @@time_zone");
     tracksSettings = family.reportsChangedState();
     riding = isPossible(Residue.INDIRECT) ? family.newRidingReset(this) : null;
+  }
+
+  /** Returns the assignments that give the session the variables which it has now. */
+  private String assignmentsAfter(String loginSql) throws SQLException {
+    StringBuilder assignments = new StringBuilder();
+    List<String> mentioned = List.of(loginSql.toLowerCase(Locale.ROOT).split("\\W+"));
+    for (List<String> row :
+        family.isMariaDbServer ? dialect.rows(MARIADB_VARIABLES) : mySqlVariables()) {
+      String name = row.get(0).toLowerCase(Locale.ROOT);
+      // The login may have asked for the very value that the server has for now.
+      boolean isOwn = row.get(2).equals("1") || mentioned.contains(name);
+      if (name.matches(PINNED) || (isOwn && !name.matches(EXCLUDED))) {
+        // MySQL's driver sets this one to NULL, which either server shows as the empty string.
+        boolean isNull = name.equals("character_set_results") && row.get(1).equals("''");
+        assignments.append("@@session.%s=%s, ".formatted(name, isNull ? "null" : row.get(1)));
+      }
+    }
+    for (String name : Statements.userVariables(loginSql)) {
+      assignments.append(userVariable(name));
+    }
+    return assignments.toString();
+  }
+
+  /** Returns whether a statement of the login's may leave something that its words do not name. */
+  private boolean leavesMoreThanVariables(SqlTraits sql) throws SQLException {
+    if (sql.has(Trait.HOLDS_SESSION)
+        || sql.has(Trait.RUNS_PROCEDURE)
+        || sql.kind() == SqlTraits.Kind.DDL) {
+      return true;
+    }
+    return !sql.names().isEmpty()
+        && !new InformationSchema(dialect, CODE).notOrdinary(sql.names()).isEmpty();
   }
 
   private List<List<String>> mySqlVariables() throws SQLException {

@@ -24,6 +24,9 @@ final class MySqlTransactions extends Transactions {
   private final MySqlFamily family;
   private final String prefix;
 
+  /** Whether initSql or the server has made the session read-only, which no mode then undoes. */
+  private boolean isReadOnlyAtLogin;
+
   MySqlTransactions(MySqlFamily family) {
     super(family);
     this.family = family;
@@ -39,8 +42,14 @@ final class MySqlTransactions extends Transactions {
     return Mode.levelNamed(dialect.strings("select " + prefix + "isolation").get(0));
   }
 
+  /** Notes what a new session is like, now that initSql has run. */
+  void initialized() throws SQLException {
+    isReadOnlyAtLogin = dialect.strings("select " + prefix + "read_only + 0").contains("1");
+  }
+
   private boolean refusesWrites(Mode mode) {
-    return mode.access() == Mode.Access.READ_ONLY
+    return isReadOnlyAtLogin
+        || mode.access() == Mode.Access.READ_ONLY
         || (mode.access() == Mode.Access.READ_ONLY_FLAG && family.enforcesReadOnlyFlag());
   }
 
@@ -64,9 +73,12 @@ final class MySqlTransactions extends Transactions {
       throw new SQLException("There is no isolation level " + to.isolation(), "HY024");
     }
     String others = assignments(from, to);
-    if (!others.isEmpty() || from.autoCommit() != to.autoCommit()) {
+    if (from.autoCommit() != to.autoCommit()) {
       dialect.execute("set " + others + "autocommit=" + (to.autoCommit() ? 1 : 0));
       family.noteAutoCommit(to.autoCommit());
+    } else if (!others.isEmpty()) {
+      // Without autocommit, which would commit a transaction that the borrower's own SQL has begun.
+      dialect.execute("set " + others.substring(0, others.length() - ", ".length()));
     }
     switchFlagAlone(from, to);
   }

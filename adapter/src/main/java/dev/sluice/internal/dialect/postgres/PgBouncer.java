@@ -1,13 +1,9 @@
 package dev.sluice.internal.dialect.postgres;
 
-import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.dialect.Dialect;
-import dev.sluice.internal.dialect.LoginContext;
 import dev.sluice.internal.dialect.Mode;
 import dev.sluice.internal.dialect.TransactionPooler;
 import dev.sluice.internal.sqltext.Residue;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -15,9 +11,6 @@ import java.util.Map;
 
 /** PostgreSQL behind PgBouncer in transaction mode, or behind another proxy that works that way. */
 final class PgBouncer implements TransactionPooler {
-  private static final int ROUNDS = 12;
-  private static final int PATIENCE_MILLIS = 2000;
-
   private final PostgresReset reset;
   private final Dialect dialect;
 
@@ -26,44 +19,15 @@ final class PgBouncer implements TransactionPooler {
 
   private boolean isReadOnly;
 
-  PgBouncer(PostgresReset reset) {
+  /** Removes what only a function or procedure leaves. Sluice has no plans of its own here. */
+  private final String afterCode;
+
+  PgBouncer(PostgresReset reset) throws SQLException {
     this.reset = reset;
     dialect = reset.dialect;
-  }
-
-  /**
-   * Finds out once for the pool whether the proxy gives each client a session of its own. Two
-   * clients take turns, and under transaction pooling they soon meet the same session, or a new
-   * one.
-   */
-  static boolean keepsSessions(LoginContext login, Connection first, JdbcCall<Connection> another) {
-    Boolean known = login.proxyKeepsSessions;
-    if (known != null) {
-      return known;
-    }
-    try (Connection second = another.call()) {
-      second.setNetworkTimeout(Runnable::run, PATIENCE_MILLIS);
-      int own = sessionOf(first);
-      int others = sessionOf(second);
-      boolean keeps = own != others;
-      for (int round = 0; keeps && round < ROUNDS; round++) {
-        // Twice in a row, since a round robin over two sessions would keep pace with two clients.
-        List<Integer> sessions = List.of(sessionOf(first), sessionOf(first), sessionOf(second));
-        keeps = sessions.equals(List.of(own, own, others));
-      }
-      login.proxyKeepsSessions = keeps;
-      return keeps;
-    } catch (SQLException cannotTell) {
-      return false;
-    }
-  }
-
-  private static int sessionOf(Connection connection) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery("select pg_catalog.pg_backend_pid()")) {
-      row.next();
-      return row.getInt(1);
-    }
+    // The dblink extension may be installed later.
+    String disconnect = PostgresReset.DISCONNECT + "; ";
+    afterCode = "deallocate all; " + (reset.isAllowed(disconnect) ? disconnect : "");
   }
 
   /**
@@ -113,14 +77,18 @@ final class PgBouncer implements TransactionPooler {
     }
   }
 
-  /** Sluice has no plans of its own here, so all that are there can go. */
-  String resetSql(Residue residue) {
-    return (residue.isAtLeast(Residue.FUNCTION) ? "deallocate all; " : "") + reset.sql();
+  private String afterCode(Residue residue) {
+    return residue.isAtLeast(Residue.FUNCTION) ? afterCode : "";
+  }
+
+  /** Should this reset fail, its open transaction keeps the session from any other client. */
+  String afterRollback(Residue residue) {
+    return "begin; " + afterCode(residue) + reset.sql() + "; commit";
   }
 
   /** Deferred triggers run first, since they may need the state, or leave more. */
   String beforeCommit(Residue residue) {
-    return "set constraints all immediate; " + resetSql(residue);
+    return "set constraints all immediate; " + afterCode(residue) + reset.sqlBeforeCommit();
   }
 
   @Override
@@ -138,6 +106,6 @@ final class PgBouncer implements TransactionPooler {
 
   @Override
   public void rollBack(Residue residue) throws SQLException {
-    dialect.execute("rollback; " + resetSql(residue));
+    dialect.execute("rollback; " + afterRollback(residue));
   }
 }

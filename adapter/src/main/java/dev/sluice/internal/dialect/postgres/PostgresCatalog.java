@@ -29,7 +29,7 @@ final class PostgresCatalog implements Catalog {
           select from pg_catalog.pg_depend
           where classid = 'pg_catalog.pg_proc'::regclass and objid = p.oid and deptype = 'e'))
       )
-      select asked, %s from unnest((select ?::name[])) asked, lateral (
+      select asked, %s from pg_catalog.unnest((select ?::name[])) asked, lateral (
         select relkind::text, oid, false from pg_catalog.pg_class
         where relname = asked and oid >= 16384 and (relkind in ('v', 'f') or relrowsecurity)
         union all
@@ -41,10 +41,10 @@ final class PostgresCatalog implements Catalog {
           '|pg_sleep.*|pg_(stat_get|current|last|is|show|get)_.*|pg_.*_(size|status)|pg_blocking_pids)$')
         union all
         select 'domain', t.oid, true from pg_catalog.pg_type t
-        where typname = asked and t.oid >= 16384 and typtype = 'd' and exists (
+        where typname = asked and t.oid >= 16384 and typtype = 'd' and (typbasetype >= 16384 or exists (
           select from pg_catalog.pg_constraint c, pg_catalog.pg_depend d
           where contypid = t.oid and d.classid = 'pg_catalog.pg_constraint'::regclass and d.objid = c.oid
-            and d.refclassid = 'pg_catalog.pg_proc'::regclass)
+            and d.refclassid = 'pg_catalog.pg_proc'::regclass))
         union all
         select 'function', f.oid, provolatile = 'v' from (
           select oprcode::oid from pg_catalog.pg_operator where oid >= 16384
@@ -60,7 +60,7 @@ final class PostgresCatalog implements Catalog {
       """
       case when may_write or kind = 'f' then '%s'
         when kind = 'v' then pg_catalog.pg_get_viewdef(id)
-        when kind <> 'function' then (select concat('select 1, ', string_agg(pg_catalog.pg_get_expr(polqual, id), ', '))
+        when kind <> 'function' then (select pg_catalog.concat('select 1, ', pg_catalog.string_agg(pg_catalog.pg_get_expr(polqual, id), ', '))
           from pg_catalog.pg_policy where polrelid = id)
         when exists (select from pg_catalog.pg_stat_get_activity(nullif(?, '')::int)
           where backend_xid is not null and pid::text = ?) then '%1$s'

@@ -42,9 +42,18 @@ final class PostgresReset extends SessionReset {
   /** The settings that RESET ALL would drop, or that a reload of the configuration could change. */
   private static final String SETTINGS =
       """
-      select name, pg_catalog.format('pg_catalog.set_config(%L, %L, false)', name, setting), \
-      pg_catalog.pg_backend_pid(), source from pg_catalog.pg_settings \
+      select pg_catalog.format('pg_catalog.set_config(%L, %L, false)', name, setting), \
+      source from pg_catalog.pg_settings \
       where source = 'session' and name !~ '^transaction_' or name = 'default_transaction_isolation'""";
+
+  /**
+   * The session's process id, and the calls that give it back its user and role, which are not
+   * listed.
+   */
+  private static final String IDENTITY =
+      """
+      select pg_catalog.pg_backend_pid(), pg_catalog.format('pg_catalog.set_config(''session_authorization'', %L, false), \
+      pg_catalog.set_config(''role'', %L, false)', session_user, pg_catalog.current_setting('role'))""";
 
   private static final String LOGIN_TRIGGERS =
       "select evtname from pg_catalog.pg_event_trigger where evtevent = 'login' and evtenabled <> 'D'";
@@ -52,11 +61,22 @@ final class PostgresReset extends SessionReset {
   private static final String DBLINK =
       "select pronamespace::regnamespace::text from pg_catalog.pg_proc where proname = 'dblink_get_connections'";
 
-  /** The connection without a name is not listed. */
-  private static final String DISCONNECT =
+  /** Closes the session's dblink connections, of which the one without a name is not listed. */
+  static final String DISCONNECT =
       """
-      do $$begin perform %1$s.dblink_disconnect(name) from unnest(%1$s.dblink_get_connections()) name; \
-      perform %1$s.dblink_disconnect(); exception when connection_does_not_exist then null; end$$""";
+      do $$declare home text := (%s limit 1); begin if home is not null then \
+      execute pg_catalog.format('select %%1$s.dblink_disconnect(name) from pg_catalog.unnest(%%1$s.dblink_get_connections()) name; \
+      select %%1$s.dblink_disconnect()', home); end if; exception when connection_does_not_exist then null; end$$"""
+          .formatted(DBLINK);
+
+  /**
+   * Stands for RESET ALL and the calls ahead of a commit, which must still wait for the standbys
+   * that its transaction has asked for.
+   */
+  private static final String KEEPING_DURABILITY =
+      """
+      do $sluice$declare kept text := pg_catalog.current_setting('synchronous_commit'); begin reset all; \
+      perform %s, pg_catalog.set_config('synchronous_commit', kept, true); end$sluice$""";
 
   /**
    * Fails for a policy that may read one of the values and does not bind the current user. The cast
@@ -66,7 +86,7 @@ final class PostgresReset extends SessionReset {
       """
       (select ('sluice_unbound_policy ' || polname || ' on ' || polrelid::regclass)::int \
       from pg_catalog.pg_policy p where case when pg_catalog.row_security_active(polrelid) then false else \
-      lower(concat(pg_catalog.pg_get_expr(polqual, polrelid), pg_catalog.pg_get_expr(polwithcheck, polrelid))) ~ ? \
+      lower(pg_catalog.concat(pg_catalog.pg_get_expr(polqual, polrelid), pg_catalog.pg_get_expr(polwithcheck, polrelid))) ~ ? \
       or exists (select from pg_catalog.pg_depend where classid = 'pg_catalog.pg_policy'::regclass \
       and objid = p.oid and refclassid = 'pg_catalog.pg_proc'::regclass) end limit 1)""";
 
@@ -75,6 +95,9 @@ final class PostgresReset extends SessionReset {
 
   /** The reset without initSql, or the empty string where only a new login will do. */
   private String sql = "";
+
+  /** The same, for use inside a transaction that is about to commit. */
+  private String sqlBeforeCommit = "";
 
   private boolean hasDblink;
   private boolean findsLeftovers;
@@ -93,21 +116,30 @@ final class PostgresReset extends SessionReset {
   public void initialize(LoginContext login, JdbcCall<Connection> anotherLogin)
       throws SQLException {
     initSql = login.initSql();
-    List<List<String>> settings = ifAllowed(SETTINGS);
+    List<List<String>> identity = ifAllowed(IDENTITY);
     // A proxy makes up the process id that it tells the driver.
     String told = driver == null ? "" : driver.call("getBackendPID").toString();
     boolean isProxied =
-        driver != null && !settings.isEmpty() && !settings.get(0).get(2).equals(told);
+        driver != null && !identity.isEmpty() && !identity.get(0).get(0).equals(told);
     if (isProxied && driver != null) {
       // A named statement could be another client's, of the same name.
       DriverReflection.invoke(driver.method("setPrepareThreshold", int.class), driver.target(), 0);
     } else {
       dialect.knownAs(told);
     }
-    boolean isShared =
-        isProxied && !PgBouncer.keepsSessions(login, dialect.connection, anotherLogin);
+    boolean isShared = isProxied && !ProxyProbe.keepsSessions(login, this, anotherLogin);
     if (ifAllowed(LOGIN_TRIGGERS).isEmpty()) {
-      compose(login, settings, isShared);
+      List<String> restoring = new ArrayList<>();
+      for (List<String> row : ifAllowed(SETTINGS)) {
+        if (!isShared || row.get(1).equals("session")) {
+          restoring.add(row.get(0));
+        }
+      }
+      if (isProxied) {
+        // Last, since the role may lack the right to make the other settings.
+        restoring.add(identity.get(0).get(1));
+      }
+      compose(login, restoring, isShared);
     } else if (isShared) {
       throw new SQLException(
           "a login trigger's settings cannot be kept behind a transaction pooler. Connect directly, or move them to the initSql property.",
@@ -125,30 +157,33 @@ final class PostgresReset extends SessionReset {
       level = transactions.isolation();
     }
     transactions.wasReset(level);
+    transactions.hidesWarnings =
+        initSql.toLowerCase(Locale.ROOT).contains("client_min_messages")
+            || ifAllowed("show client_min_messages").contains(List.of("error"));
     PostgresWire wire = ((PostgresDialect) dialect).wire();
     riding = wire == null || sql.isEmpty() ? null : new PostgresRidingReset(this, wire, isProxied);
   }
 
-  /** Builds the reset from the parts that this server allows, and so runs it once. */
-  private void compose(LoginContext login, List<List<String>> settings, boolean isShared)
+  /**
+   * Builds the reset from the parts that this server allows, and so runs it once.
+   *
+   * @param restoring the calls that give the session its settings back
+   */
+  private void compose(LoginContext login, List<String> restoring, boolean isShared)
       throws SQLException {
     List<String> statements = new ArrayList<>(STATEMENTS);
     List<String> calls = new ArrayList<>(CALLS);
-    for (List<String> row : settings) {
-      if (!isShared || row.get(3).equals("session")) {
-        calls.add(row.get(1));
-      }
-    }
-    for (List<String> schema : ifAllowed(DBLINK)) {
-      hasDblink = true;
-      statements.add(DISCONNECT.formatted(schema.get(0)));
+    calls.addAll(restoring);
+    hasDblink = !ifAllowed(DBLINK).isEmpty();
+    if (hasDblink) {
+      statements.add(DISCONNECT);
     }
     findsLeftovers = isAllowed("select from pg_catalog.pg_prepared_statements");
     if (!isAllowed(join(statements, calls))) {
       List<String> refused = new ArrayList<>();
       for (String statement : List.copyOf(statements)) {
         // Behind a pooler, the settings must be back before the session is lent on.
-        String restore = isShared ? join(List.of(), calls.subList(CALLS.size(), calls.size())) : "";
+        String restore = isShared ? join(List.of(), restoring) : "";
         if (!isAllowed(statement + ";" + restore) && statements.remove(statement)) {
           refused.add(statement);
         }
@@ -163,6 +198,10 @@ final class PostgresReset extends SessionReset {
               + String.join("; ", refused));
     }
     sql = join(statements, calls);
+    statements.remove("reset all");
+    statements.add(KEEPING_DURABILITY.formatted(String.join(", ", calls)));
+    String keeping = join(statements, List.of());
+    sqlBeforeCommit = isShared && isAllowed(keeping) ? keeping : sql;
   }
 
   private static String join(List<String> statements, List<String> calls) {
@@ -170,7 +209,7 @@ final class PostgresReset extends SessionReset {
         + (calls.isEmpty() ? "" : "; select " + String.join(", ", calls));
   }
 
-  private boolean isAllowed(String attempt) throws SQLException {
+  boolean isAllowed(String attempt) throws SQLException {
     try {
       dialect.execute(attempt);
       return true;
@@ -183,7 +222,7 @@ final class PostgresReset extends SessionReset {
   }
 
   /** A server that only speaks PostgreSQL's protocol may lack these catalogs. */
-  private List<List<String>> ifAllowed(String query) throws SQLException {
+  List<List<String>> ifAllowed(String query) throws SQLException {
     try {
       return dialect.rows(query);
     } catch (SQLException e) {
@@ -197,6 +236,10 @@ final class PostgresReset extends SessionReset {
   /** Returns the reset without initSql. */
   String sql() {
     return sql;
+  }
+
+  String sqlBeforeCommit() {
+    return sqlBeforeCommit;
   }
 
   /**
@@ -233,7 +276,9 @@ final class PostgresReset extends SessionReset {
     }
     // A plan that was made under another search path may have other columns.
     if (residue == Residue.SETTINGS || !runKeepingPlans(residue)) {
-      dialect.execute(String.join(";\n", "deallocate all", sql, leftoverCheck(), initSql));
+      dialect.execute(String.join(";\n", "deallocate all", sql, leftoverCheck()));
+      // In a transaction of its own, since the last one began under the borrower's settings.
+      runInitSql();
     }
     wasReset();
   }

@@ -5,6 +5,7 @@ import dev.sluice.internal.dialect.RidingReset;
 import dev.sluice.internal.dialect.postgres.PostgresWire.Part;
 import dev.sluice.internal.dialect.postgres.PostgresWire.Replies;
 import dev.sluice.internal.dialect.postgres.PostgresWire.Request;
+import dev.sluice.internal.sqltext.Redaction;
 import dev.sluice.internal.sqltext.Residue;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ final class PostgresRidingReset implements RidingReset, PostgresWire.Interceptor
   /** Sluice's own SQL, parsed once so that the server keeps its plans. */
   private final Map<String, List<Part>> parsed = new HashMap<>();
 
+  private final String initSql;
   private final List<Part> usualReset;
   private final List<Part> checkedReset;
   private boolean hasPlans;
@@ -45,8 +48,25 @@ final class PostgresRidingReset implements RidingReset, PostgresWire.Interceptor
     pooler = (PgBouncer) reset.pooler();
     boolean keepsPlans = !isProxied && ((PostgresDialect) reset.dialect).keepsPlans();
     ownFlags = PostgresWire.NO_BEGIN | (keepsPlans ? 0 : PostgresWire.UNNAMED_PLAN);
-    usualReset = parts(reset.sql(), reset.initSql);
-    checkedReset = parts(reset.sql(), reset.leftoverCheck(), reset.initSql);
+    initSql = withoutLongResults(reset.initSql);
+    usualReset = parts(reset.sql(), initSql);
+    checkedReset = parts(reset.sql(), reset.leftoverCheck(), initSql);
+  }
+
+  /**
+   * Has each query in {@code sql} give one row. A limit on the borrower's rows holds for all of a
+   * round trip, and would stop a query that makes a setting for each of its rows.
+   */
+  private String withoutLongResults(String sql) throws SQLException {
+    StringJoiner all = new StringJoiner("\n;");
+    for (Part part : parts(sql)) {
+      String text = part.query().toString();
+      boolean isQuery =
+          reset.dialect.scan(text).kind().isRead()
+              && Redaction.verbOf(text, reset.dialect.syntax()).matches("select|with|values|table");
+      all.add(isQuery ? "select pg_catalog.count(q) from (" + text + "\n) q" : text);
+    }
+    return all.toString();
   }
 
   private List<Part> parts(String... texts) throws SQLException {
@@ -68,7 +88,7 @@ final class PostgresRidingReset implements RidingReset, PostgresWire.Interceptor
 
   private List<Part> resetFor(Residue left) throws SQLException {
     if (pooler != null) {
-      return part(pooler.resetSql(left));
+      return part(pooler.afterRollback(left));
     }
     return left.isAtLeast(Residue.FUNCTION) ? checkedReset : usualReset;
   }
@@ -90,7 +110,7 @@ final class PostgresRidingReset implements RidingReset, PostgresWire.Interceptor
     succeeded = false;
     ahead.clear();
     if (pooler != null) {
-      ahead.addAll(parts("begin" + pooler.characteristics(mode), reset.initSql));
+      ahead.addAll(parts("begin" + pooler.characteristics(mode), initSql));
     } else {
       ahead.addAll(part(mode.access() == Mode.Access.READ_ONLY ? "begin read only" : "begin"));
     }

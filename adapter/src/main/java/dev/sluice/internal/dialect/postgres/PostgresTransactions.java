@@ -27,6 +27,9 @@ final class PostgresTransactions extends Transactions {
 
   private boolean isSessionReadOnly;
 
+  /** Whether {@code client_min_messages} may keep the server's warnings from the driver. */
+  boolean hidesWarnings;
+
   PostgresTransactions(Dialect dialect, @Nullable DriverReflection driver) throws SQLException {
     super(dialect);
     this.driver = driver;
@@ -100,6 +103,11 @@ final class PostgresTransactions extends Transactions {
     return "FAILED".equals(state());
   }
 
+  @Override
+  public boolean isKnownToBeIdle() throws SQLException {
+    return "IDLE".equals(state());
+  }
+
   private @Nullable String state() throws SQLException {
     return driver == null || state == null
         ? null
@@ -119,6 +127,15 @@ final class PostgresTransactions extends Transactions {
     } catch (SQLException e) {
       connection.clearWarnings();
       throw e;
+    }
+  }
+
+  @Override
+  public void checkDurableAfterCancel() throws SQLException {
+    if (hidesWarnings) {
+      throw new SQLException(
+          "the primary has committed, but client_min_messages hides whether a synchronous standby has confirmed that",
+          "40003");
     }
   }
 

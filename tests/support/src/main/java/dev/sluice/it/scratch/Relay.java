@@ -9,8 +9,10 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +28,16 @@ public final class Relay implements AutoCloseable {
   private static final int GOODBYE_BYTES = 5;
 
   private final ServerSocket listener;
-  private final int targetPort;
+  private int[] targetPorts;
+  private int accepted;
   private final Set<Route> routes = new HashSet<>();
   private boolean silent;
   private boolean silenceNext;
   private boolean refuses;
   private @Nullable Trap trap;
+  private @Nullable Breakpoint breakpoint;
   private long roundTrips;
+  private final Map<Direction, Long> carried = new EnumMap<>(Direction.class);
 
   /**
    * The length of the longest chain of round trips in which each began after the last had ended.
@@ -51,6 +56,15 @@ public final class Relay implements AutoCloseable {
   /** Waits for a request that contains {@code text}. */
   private record Trap(String text, Fault fault) {}
 
+  /** The two halves of a connection. */
+  public enum Direction {
+    REQUESTS,
+    REPLIES
+  }
+
+  /** Waits for the relay to have carried {@code total} bytes in one direction. */
+  private record Breakpoint(Direction direction, long total, boolean cuts) {}
+
   /** Listens on a free port and forwards to {@code targetPort}. */
   public Relay(int targetPort) {
     this(0, targetPort);
@@ -58,7 +72,7 @@ public final class Relay implements AutoCloseable {
 
   /** Listens on {@code port} and forwards to {@code targetPort}. */
   public Relay(int port, int targetPort) {
-    this.targetPort = targetPort;
+    targetPorts = new int[] {targetPort};
     try {
       listener = new ServerSocket(port, 200, LOOPBACK);
     } catch (IOException e) {
@@ -70,6 +84,11 @@ public final class Relay implements AutoCloseable {
   /** Returns the port for the driver's URL. */
   public int port() {
     return listener.getLocalPort();
+  }
+
+  /** Sends new connections to these ports in turn, as a load balancer does. */
+  public synchronized void balanceOver(int... ports) {
+    targetPorts = ports.clone();
   }
 
   /** Holds back all traffic, new connections and closes included, until {@link #heal()}. */
@@ -126,9 +145,24 @@ public final class Relay implements AutoCloseable {
     trap = new Trap(text.toLowerCase(Locale.ROOT), Fault.HOLD_REQUEST);
   }
 
-  /** Returns whether a drop is still waiting for its request. */
+  /** Carries so many more bytes, and cuts the connection that has the next one. */
+  public synchronized void cutAfter(Direction direction, long bytes) {
+    breakpoint = new Breakpoint(direction, bytesCarried(direction) + bytes, true);
+  }
+
+  /** Like {@link #cutAfter}, but holds that connection's traffic back until {@link #heal()}. */
+  public synchronized void stallAfter(Direction direction, long bytes) {
+    breakpoint = new Breakpoint(direction, bytesCarried(direction) + bytes, false);
+  }
+
+  /** Returns how many bytes have come in that direction, over all connections. */
+  public synchronized long bytesCarried(Direction direction) {
+    return carried.getOrDefault(direction, 0L);
+  }
+
+  /** Returns whether a drop is still waiting for its request, or a cut or stall for its byte. */
   public synchronized boolean dropPending() {
-    return trap != null;
+    return trap != null || breakpoint != null;
   }
 
   /** Holds each reply back for so long, until {@link #heal()}. */
@@ -147,6 +181,7 @@ public final class Relay implements AutoCloseable {
     silenceNext = false;
     refuses = false;
     trap = null;
+    breakpoint = null;
     lagNanos = 0;
     routes.forEach(route -> route.muted = false);
     notifyAll();
@@ -187,7 +222,7 @@ public final class Relay implements AutoCloseable {
   }
 
   private synchronized Route open(Socket driver) {
-    Route route = new Route(driver);
+    Route route = new Route(driver, targetPorts[accepted++ % targetPorts.length]);
     route.muted = silenceNext;
     silenceNext = false;
     routes.add(route);
@@ -206,6 +241,7 @@ public final class Relay implements AutoCloseable {
   /** One connection of the driver's, and the relay's own to the database. */
   private final class Route {
     private final Socket driver;
+    private final int targetPort;
     private final Socket database = new Socket();
     private boolean muted;
     private boolean asked;
@@ -214,7 +250,8 @@ public final class Relay implements AutoCloseable {
     /** What {@link #inTurn} was when the open request came. */
     private long askedAt;
 
-    Route(Socket driver) {
+    Route(Socket driver, int targetPort) {
+      this.targetPort = targetPort;
       this.driver = driver;
     }
 
@@ -241,7 +278,26 @@ public final class Relay implements AutoCloseable {
           if (!(from == driver ? passesRequest(bytes, n) : passesReply())) {
             break;
           }
-          to.getOutputStream().write(bytes, 0, n);
+          Direction direction = from == driver ? Direction.REQUESTS : Direction.REPLIES;
+          Breakpoint reached;
+          int before = n;
+          synchronized (Relay.this) {
+            long total = carried.merge(direction, (long) n, Long::sum);
+            reached = breakpoint;
+            if (reached != null && reached.direction() == direction && reached.total() < total) {
+              before -= (int) (total - reached.total());
+              breakpoint = null;
+              muted |= !reached.cuts();
+            }
+          }
+          to.getOutputStream().write(bytes, 0, before);
+          if (before < n) {
+            if (reached.cuts()) {
+              break;
+            }
+            awaitSound();
+            to.getOutputStream().write(bytes, before, n - before);
+          }
         }
       } catch (IOException ended) {
         // A reset ends the route just as a close does.

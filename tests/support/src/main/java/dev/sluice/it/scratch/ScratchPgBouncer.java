@@ -15,21 +15,31 @@ public final class ScratchPgBouncer extends ScratchServer {
 
   private final ScratchPostgres behind;
 
-  private ScratchPgBouncer(Path directory, int port, ScratchPostgres behind) {
+  private final String options;
+
+  private ScratchPgBouncer(Path directory, int port, ScratchPostgres behind, String options) {
     super(directory, port);
+    this.options = options;
     this.behind = behind;
   }
 
   /** Returns this JVM's one, in front of {@link ScratchPostgres#shared}. */
   public static synchronized ScratchPgBouncer shared() {
     if (shared == null) {
-      shared =
-          create(
-              "pgbouncer",
-              (directory, port) -> new ScratchPgBouncer(directory, port, ScratchPostgres.shared()));
+      shared = create(ScratchPostgres.shared(), "");
       shared.closeAtExit();
     }
     return shared;
+  }
+
+  /**
+   * Creates and starts one, which the caller closes.
+   *
+   * @param options those of its line under {@code [databases]}, such as {@code pool_mode=session}
+   */
+  public static ScratchPgBouncer create(ScratchPostgres behind, String options) {
+    return create(
+        "pgbouncer", (directory, port) -> new ScratchPgBouncer(directory, port, behind, options));
   }
 
   @Override
@@ -65,7 +75,7 @@ public final class ScratchPgBouncer extends ScratchServer {
         file("pgbouncer.ini"),
         """
         [databases]
-        * = host=127.0.0.1 port=%d
+        * = host=127.0.0.1 port=%d %s
         [pgbouncer]
         listen_addr = 127.0.0.1
         listen_port = %d
@@ -78,7 +88,7 @@ public final class ScratchPgBouncer extends ScratchServer {
         server_round_robin = 1
         ignore_startup_parameters = extra_float_digits
         """
-            .formatted(behind.port(), port(), USER));
+            .formatted(behind.port(), options, port(), USER));
     ScratchPostgres.handOver(this, directory());
     start();
   }

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL from Debian's package {@code postgresql}, with two-phase commit on. */
+/**
+ * PostgreSQL from Debian's or conda-forge's package {@code postgresql}, with two-phase commit on.
+ */
 public final class ScratchPostgres extends ScratchServer {
   private static final File VERSIONS = new File("/usr/lib/postgresql");
 
@@ -23,7 +25,12 @@ public final class ScratchPostgres extends ScratchServer {
 
   private static @Nullable ScratchPostgres shared;
 
+  private static @Nullable ScratchPostgres newest;
+
   private @Nullable ScratchPostgres primary;
+
+  /** Where its programs are installed, unless it is Debian's. */
+  private @Nullable Path prefix;
 
   /** Takes control of a server that another JVM created. */
   public ScratchPostgres(Path directory, int port) {
@@ -37,6 +44,26 @@ public final class ScratchPostgres extends ScratchServer {
       shared.closeAtExit();
     }
     return shared;
+  }
+
+  /**
+   * Like {@link #shared}, for conda-forge's release in {@code POSTGRES_PREFIX}. That is not under
+   * the home directory by default, since the account that root runs it under cannot read root's.
+   */
+  public static synchronized ScratchPostgres newest() {
+    if (newest == null) {
+      String usual = "/var/tmp/sluice/postgresql";
+      newest =
+          create(
+              "newest-postgres",
+              (directory, port) -> {
+                ScratchPostgres server = new ScratchPostgres(directory, port);
+                server.prefix = Path.of(System.getenv().getOrDefault("POSTGRES_PREFIX", usual));
+                return server;
+              });
+      newest.closeAtExit();
+    }
+    return newest;
   }
 
   /** Creates and starts a server, which the caller closes. */
@@ -142,8 +169,9 @@ public final class ScratchPostgres extends ScratchServer {
     }
   }
 
-  private static List<String> command(String program, String... arguments) {
-    return unprivileged(newestVersion().resolve("bin").resolve(program).toString(), arguments);
+  private List<String> command(String program, String... arguments) {
+    Path installed = prefix != null ? prefix : newestVersion();
+    return unprivileged(installed.resolve("bin").resolve(program).toString(), arguments);
   }
 
   static List<String> unprivileged(String program, String... arguments) {

@@ -9,22 +9,33 @@ import static dev.sluice.it.databases.suite.Product.PGBOUNCER;
 import static dev.sluice.it.databases.suite.Product.POSTGRES;
 import static dev.sluice.it.databases.suite.Product.SQLITE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
+import dev.sluice.PoolListener;
+import dev.sluice.ResetCause;
 import dev.sluice.Tx;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.JdbcSession;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Sql;
+import dev.sluice.it.scratch.ScratchPostgres;
+import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyManager;
+import org.postgresql.jdbc.PgConnection;
 
 /** What code in the database leaves in a session does not reach the next borrower. */
 class CleanSessionIT {
@@ -236,6 +247,149 @@ class CleanSessionIT {
     }
   }
 
+  @On({MARIADB, MYSQL})
+  void soDoesAViewWhoseFunctionTheUserCannotSee(Lab lab, Face face) throws Exception {
+    lab.runAsAdmin(
+        "create function hidden() returns int deterministic begin set @tenant = 7; return 1; end",
+        "create view whole as select hidden() as n",
+        "create view by_column as select hidden() as n",
+        "revoke all on lab.* from app",
+        "grant select on whole to app",
+        "grant select (n) on by_column to app");
+    Sql pool = face.on(lab.open("maxOpenConns=1"));
+    for (int run = 0; run < 6; run++) {
+      pool.rows(run < 3 ? "select n from whole" : "select n from by_column");
+      assertThat(Trace.VARIABLE.seenBy(lab, pool)).isEqualTo("null");
+    }
+  }
+
+  @On({POSTGRES, PGBOUNCER})
+  void aKeyThatAnUpdateHasDrawnIsGone(Lab lab, Face face) throws Exception {
+    lab.run("create table t (id serial)", "insert into t values (0)");
+    Sql pool = face.on(lab.open("maxOpenConns=1"));
+    pool.exec("update t set id = default");
+    face.assertFails(() -> pool.text("select lastval()"));
+    face.assertFails(() -> pool.text("select currval('t_id_seq')"));
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL, H2, SQLITE})
+  void soAreRowsInATemporaryTableOfInitSqls(Lab lab, Face face) throws Exception {
+    String create = lab.is(H2) ? "create local temporary" : "create temporary";
+    Sql pool = face.on(lab.open("maxOpenConns=1", "initSql=" + create + " table basket (n int)"));
+    pool.exec("insert into basket values (1)");
+    assertThat(pool.number("select count(*) from basket")).isZero();
+  }
+
+  @On({POSTGRES, PGBOUNCER})
+  void soIsAConnectionOfDblinks(Lab lab, Face face) throws Exception {
+    Database early = lab.open("maxOpenConns=1");
+    early.ping();
+    lab.runAsAdmin("create extension dblink");
+    String target =
+        "host=127.0.0.1 port=%d dbname=lab user=app password=%s"
+            .formatted(ScratchPostgres.shared().port(), ScratchPostgres.PASSWORD);
+    // The first pool has logged in before there was a dblink.
+    for (Database db : List.of(early, lab.open("maxOpenConns=1"))) {
+      Sql pool = face.on(db);
+      for (String name : List.of("'mine', ", "")) {
+        pool.rows("select dblink_connect(%s'%s')".formatted(name, target));
+        for (int session = 0; session < 3; session++) {
+          assertThat(
+                  face.assertFails(
+                      () -> pool.rows("select dblink_exec(%s'set a.b = 1')".formatted(name))))
+              .hasMessageMatching("(?s).*(not available|could not establish|password).*");
+        }
+      }
+    }
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL})
+  void aLockThatWouldEndWithItsCallIsRefused(Lab lab) throws Exception {
+    lab.createEntries();
+    Database db = lab.open();
+    List<String> statements =
+        lab.is(POSTGRES)
+            ? List.of(
+                "select pg_try_advisory_lock(1)",
+                "SELECT pg_catalog.PG_ADVISORY_LOCK_SHARED(1, 2)",
+                "select id from entry where pg_try_advisory_lock(id)",
+                "listen x")
+            : List.of(
+                "select get_lock('x', 0)",
+                "do get_lock('x', 0)",
+                "lock tables entry write",
+                "flush tables entry with read lock",
+                "flush tables entry for export");
+    for (String sql : statements) {
+      assertThatThrownBy(() -> db.exec(sql)).as(sql).hasMessageContaining("conn()");
+      assertThatThrownBy(() -> db.queryOne(sql, String.class)).hasMessageContaining("conn()");
+      assertThatThrownBy(() -> db.query(sql)).hasMessageContaining("conn()");
+    }
+    // These hold no lock as they end.
+    db.exec("create view locking as " + statements.get(0) + " as taken");
+    db.exec(lab.is(POSTGRES) ? "select pg_advisory_xact_lock(1)" : "select is_free_lock('x')");
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL})
+  void aLockIsFreeWhenCloseReturns(Lab lab, Face face) throws Exception {
+    Database db = lab.open();
+    db.ping();
+    // A reset that nobody waited for would come late.
+    lab.relay().lag(Duration.ofMillis(20));
+    try (Session session = face.open(db)) {
+      session.rows(lab.is(POSTGRES) ? "select pg_advisory_lock(7)" : "select get_lock('kept', 0)");
+    }
+    assertThat(db.stats().sessionResets()).isOne();
+    assertThat(Trace.LOCK.seenBy(lab, lab.outside())).isEqualTo(lab.is(POSTGRES) ? "0" : "1");
+  }
+
+  @On(POSTGRES)
+  void whatUnwrapGaveThrowsAfterClose(Lab lab) throws Exception {
+    lab.createEntries();
+    Database db = lab.open("maxOpenConns=1");
+    PGConnection kept;
+    CopyManager copy;
+    Statement statement;
+    try (Connection connection = db.getConnection()) {
+      kept = connection.unwrap(PGConnection.class);
+      copy = kept.getCopyAPI();
+      statement = ((Connection) kept).createStatement();
+      copy.copyIn("copy entry from stdin", new StringReader("1\n"));
+    }
+    try (Tx next = db.begin()) {
+      next.exec("insert into entry values (2)");
+      Face.JDBC.assertFails(kept::getCopyAPI);
+      assertThatThrownBy(() -> copy.copyIn("copy entry from stdin", new StringReader("3\n")))
+          .hasMessageContaining("closed");
+      Face.JDBC.assertFails(() -> statement.execute("insert into entry values (4)"));
+      Face.JDBC.assertFails(((Connection) kept)::rollback);
+      next.commit();
+    }
+    assertThat(lab.entries()).containsExactly(1L, 2L);
+    assertThat(db.stats().dials()).isOne();
+  }
+
+  @On(POSTGRES)
+  void aClassThatUnwrapGaveIsClosed(Lab lab) throws Exception {
+    Database db = lab.open("maxOpenConns=1");
+    Connection kept;
+    try (Connection connection = db.getConnection()) {
+      kept = connection.unwrap(PgConnection.class);
+    }
+    Face.JDBC.assertFails(kept::createStatement);
+  }
+
+  @On(POSTGRES)
+  void anOptionThatIsSetThroughUnwrapIsGone(Lab lab) throws Exception {
+    Database db = lab.open("maxOpenConns=1");
+    try (Connection connection = db.getConnection()) {
+      connection.unwrap(PGConnection.class).setDefaultFetchSize(77);
+    }
+    try (Connection connection = db.getConnection()) {
+      assertThat(connection.createStatement().getFetchSize()).isZero();
+    }
+  }
+
   /** A function and a trigger for H2. */
   public static final class Leaver implements org.h2.api.Trigger {
     public static int leave(Connection session) throws SQLException {
@@ -273,6 +427,35 @@ class CleanSessionIT {
           .as(sql)
           .isEqualTo("PUBLIC");
     }
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL})
+  void eachResetIsCountedAndToldWithItsCause(Lab lab) throws Exception {
+    lab.createEntries();
+    Trace.VARIABLE.install(lab);
+    Database db = lab.open("maxOpenConns=1");
+    List<ResetCause> causes = new CopyOnWriteArrayList<>();
+    db.addListener(
+        new PoolListener() {
+          @Override
+          public void sessionReset(ResetCause cause) {
+            causes.add(cause);
+          }
+        });
+    db.exec("select 1");
+    db.exec("insert into entry values (1)");
+    db.withSessionValues(Map.of("app.tenant", "7"), () -> db.exec("select 1"));
+    db.exec("select leave_it()");
+    db.exec(lab.is(POSTGRES) ? "set app.tenant = 7" : "set @tenant = 7");
+
+    await().until(() -> causes.size() >= 4);
+    assertThat(causes)
+        .containsExactly(
+            ResetCause.STATEMENT,
+            ResetCause.SESSION_VALUES,
+            ResetCause.FUNCTION_OR_PROCEDURE,
+            ResetCause.SESSION_STATE);
+    assertThat(db.stats().sessionResets()).isEqualTo(4);
   }
 
   @On(POSTGRES)

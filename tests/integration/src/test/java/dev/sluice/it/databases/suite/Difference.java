@@ -123,6 +123,12 @@ enum Difference {
   THE_LEVEL_STAYS(
       "Isolation and read-only",
       at -> at.is(SET_ISOLATION) && at.sluice().failed() && !at.inItsTransaction().isEmpty()),
+  THE_LEVEL_IS_KNOWN_WITHOUT_ASKING(
+      "Isolation and read-only",
+      at ->
+          at.is(Move.GET_SETTINGS)
+              && at.driver().answer().equals("fails 25P02")
+              && !at.sluice().failed()),
   SETTING_THE_SAME_DOES_NOTHING(
       "Isolation and read-only",
       at ->

@@ -1,15 +1,23 @@
 package dev.sluice.it.databases.suite;
 
+import static dev.sluice.it.databases.suite.Product.H2;
+import static dev.sluice.it.databases.suite.Product.MARIADB;
+import static dev.sluice.it.databases.suite.Product.MYSQL;
+import static dev.sluice.it.databases.suite.Product.PGBOUNCER;
+import static dev.sluice.it.databases.suite.Product.POSTGRES;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.StandaloneDatabase;
+import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.harness.Build;
 import dev.sluice.it.scratch.ScratchPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +40,59 @@ class DifferentialIT {
 
   @On
   void sluiceAnswersAsTheDriverDoes(Lab lab) throws Exception {
-    Table table = new Table(lab);
-    Random random = new Random(SEED);
+    compare(new Table(lab, false), SEED, PLAYS);
+  }
+
+  /** On the other databases, DDL would wait for the play's transaction. */
+  @On({POSTGRES, PGBOUNCER, MARIADB, MYSQL, H2})
+  void andSoItDoesWhileAnotherBorrowerRunsDdlAndFails(Lab lab) throws Exception {
+    compare(new Table(lab, true), SEED + 1, PLAYS / 4);
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL})
+  void aStatementClosesOnCompletionOnlyAfterItsLastResult(Lab lab) throws Exception {
+    new Table(lab, false)
+        .assertSameAnswer(
+            connection -> {
+              Statement statement = connection.createStatement();
+              statement.closeOnCompletion();
+              statement.execute("select 1; select 2");
+              statement.getResultSet().close();
+              return statement.isClosed() || !statement.getMoreResults();
+            });
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL, H2})
+  void anUpdatableStatementRunsABatch(Lab lab) throws Exception {
+    new Table(lab, false)
+        .assertSameAnswer(
+            connection -> {
+              Statement statement =
+                  connection.createStatement(
+                      ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_UPDATABLE);
+              statement.addBatch("insert into keyed (n) values (1)");
+              statement.addBatch("insert into keyed (n) values (2)");
+              return statement.executeBatch();
+            });
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL, H2})
+  void aNewStatementHasTheDriversAnswerForItsKeys(Lab lab) throws Exception {
+    Table table = new Table(lab, false);
+    table.assertSameAnswer(connection -> connection.createStatement().getGeneratedKeys().next());
+    table.assertSameAnswer(
+        connection ->
+            connection
+                .prepareStatement(
+                    "insert into keyed (n) values (1)", Statement.RETURN_GENERATED_KEYS)
+                .getGeneratedKeys()
+                .next());
+  }
+
+  private static void compare(Table table, long seed, int plays) throws Exception {
+    Random random = new Random(seed);
     Map<String, String> found = new TreeMap<>();
-    for (int play = 0; play < PLAYS && found.size() < 25; play++) {
+    for (int play = 0; play < plays && found.size() < 25; play++) {
       List<Step> steps = Step.play(random, LENGTH);
       Mismatch mismatch = table.compare(steps);
       if (mismatch != null && !found.containsKey(mismatch.kind)) {
@@ -43,7 +100,7 @@ class DifferentialIT {
       }
     }
     assertThat(String.join("\n", found.values())).as("with -Dseed=" + SEED).isEmpty();
-    assertThat(table.compared).as("calls compared").isGreaterThan(PLAYS * LENGTH / 3);
+    assertThat(table.compared).as("calls compared").isGreaterThan(plays * LENGTH / 3);
   }
 
   @Test
@@ -54,6 +111,10 @@ class DifferentialIT {
 
   private record Mismatch(String kind, String story) {}
 
+  private interface Question {
+    Object ask(Connection connection) throws SQLException;
+  }
+
   /** Where plays are played twice. */
   private static final class Table {
     private final Lab lab;
@@ -63,8 +124,12 @@ class DifferentialIT {
     private final String bareUrl;
     private int compared;
 
-    Table(Lab lab) throws SQLException {
+    /** Whether a second borrower of the same pool is at work between a play's steps. */
+    private final boolean hasNeighbour;
+
+    Table(Lab lab, boolean hasNeighbour) throws SQLException {
       this.lab = lab;
+      this.hasNeighbour = hasNeighbour;
       sql = new Repertoire(lab);
       url =
           lab.directUrl()
@@ -80,16 +145,57 @@ class DifferentialIT {
     }
 
     private StandaloneDatabase open() {
-      return lab.open("url=" + url, "maxOpenConns=1");
+      return lab.open("url=" + url, "maxOpenConns=" + (hasNeighbour ? 2 : 1));
+    }
+
+    void assertSameAnswer(Question question) throws SQLException {
+      try (Connection bare = lab.connect(bareUrl);
+          Connection pooled = db.getConnection()) {
+        assertThat(answer(question, pooled)).isEqualTo(answer(question, bare));
+      }
+    }
+
+    private static Object answer(Question question, Connection connection) {
+      try {
+        return question.ask(connection);
+      } catch (SQLException e) {
+        return e.getMessage();
+      }
+    }
+
+    /** Fails a statement, or defines a routine with the name of the plays' table, or drops that. */
+    private void runNeighbour(Step after) {
+      String routine = lab.is(H2) ? "alias" : "function";
+      String create =
+          lab.is(H2)
+              ? "create alias if not exists item for 'java.lang.Math.abs(int)'"
+              : lab.product().isPostgres()
+                  ? "create or replace function item() returns int return 1"
+                  : "create function if not exists item() returns int deterministic return 1";
+      switch (after.choice() % 16) {
+        case 0 -> db.exec(create);
+        case 1 -> db.exec("drop %s if exists item".formatted(routine));
+        case 2 -> Face.API.assertFails(() -> db.exec("select nothing from item"));
+        case 3 ->
+            Face.JDBC.assertFails(() -> Face.JDBC.on(db).exec("alter table nowhere add n int"));
+        case 4 -> Face.API.assertFails(() -> db.exec("select max(id) from nowhere for update"));
+        default -> {}
+      }
     }
 
     /** Returns each step's outcome, and then what is stored. */
-    private List<Outcome> play(List<Step> steps, Callable<Connection> source) throws Exception {
+    private List<Outcome> play(List<Step> steps, Callable<Connection> source, boolean isDisturbed)
+        throws Exception {
       long key = sql.deal(lab);
       List<Outcome> outcomes = new ArrayList<>();
       try (Connection connection = source.call()) {
         Player player = new Player(connection, sql, key);
-        steps.forEach(step -> outcomes.add(player.play(step)));
+        for (Step step : steps) {
+          outcomes.add(player.play(step));
+          if (isDisturbed) {
+            runNeighbour(step);
+          }
+        }
         if (lab.is(Product.DERBY)) {
           player.leave();
         }
@@ -124,8 +230,8 @@ class DifferentialIT {
     }
 
     private @Nullable Mismatch playTwice(List<Step> steps) throws Exception {
-      List<Outcome> drivers = play(steps, () -> lab.connect(bareUrl));
-      List<Outcome> sluices = play(steps, db::getConnection);
+      List<Outcome> drivers = play(steps, () -> lab.connect(bareUrl), false);
+      List<Outcome> sluices = play(steps, db::getConnection, hasNeighbour);
       List<Meeting> earlier = new ArrayList<>();
       StringBuilder story = new StringBuilder();
       for (int i = 0; i < steps.size(); i++) {

@@ -13,6 +13,8 @@ import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Sql;
 import dev.sluice.it.harness.Patience;
 import dev.sluice.it.scratch.Relay;
+import dev.sluice.it.scratch.ScratchPgBouncer;
+import dev.sluice.it.scratch.ScratchPostgres;
 import dev.sluice.it.scratch.ScratchServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,8 +47,18 @@ public final class Lab implements AutoCloseable {
   private final Deque<AutoCloseable> toClose = new ArrayDeque<>();
 
   Lab(Product product) throws SQLException {
+    this(product, product.newSpace());
+  }
+
+  /** Makes one on the newest PostgreSQL, for the caller to close. */
+  static Lab onNewestPostgres() throws SQLException {
+    ScratchPostgres server = ScratchPostgres.newest();
+    return new Lab(Product.POSTGRES, Space.onPostgres(server, server));
+  }
+
+  private Lab(Product product, Space space) throws SQLException {
     this.product = product;
-    space = product.newSpace();
+    this.space = space;
     relay = space.server() == null ? null : new Relay(space.server().port());
     outside = new JdbcSession(bare());
   }
@@ -113,6 +125,28 @@ public final class Lab implements AutoCloseable {
         statement.execute(sql);
       }
     }
+  }
+
+  /** Runs statements in its database as the superuser. */
+  void runAsAdmin(String... statements) {
+    server().executeAt(directUrl(), statements);
+  }
+
+  /** Does the same after the test, to undo what outlasts the database. */
+  void afterwardsAsAdmin(String... statements) {
+    closing(() -> runAsAdmin(statements));
+  }
+
+  /** Starts a PgBouncer with these options in front of its PostgreSQL, and returns the URL. */
+  String behindPgBouncer(String options) {
+    return space.url().apply(startPgBouncer(options));
+  }
+
+  /** Does the same, and returns the port. */
+  int startPgBouncer(String options) {
+    ScratchPostgres postgres =
+        server() instanceof ScratchPostgres own ? own : ScratchPostgres.shared();
+    return closing(ScratchPgBouncer.create(postgres, options)).port();
   }
 
   /** Creates the table {@code entry}, whose one column {@code id} is its key. */

@@ -121,6 +121,8 @@ final class Player {
         throw e;
       }
     }
+    // An update gives them in the order in which its rows happen to be stored.
+    keys.sort(null);
     return keys;
   }
 }

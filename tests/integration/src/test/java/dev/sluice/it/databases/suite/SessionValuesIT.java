@@ -70,6 +70,51 @@ class SessionValuesIT {
         .hasMessageContaining("no session values");
   }
 
+  /** Why a policy does not bind the pool's user, and the SQL that mends that. */
+  enum Exemption {
+    SUPERUSER("alter user app superuser", "alter user app nosuperuser"),
+    BYPASS("alter user app bypassrls", "alter user app nobypassrls"),
+    OWNER(
+        "alter table doc no force row level security", "alter table doc force row level security"),
+    DISABLED(
+        "alter table doc disable row level security", "alter table doc enable row level security");
+
+    final String cause;
+    final String cure;
+
+    Exemption(String cause, String cure) {
+      this.cause = cause;
+      this.cure = cure;
+    }
+  }
+
+  @On({POSTGRES, PGBOUNCER})
+  void aPolicyThatDoesNotBindTheUserIsAnError(Lab lab, Exemption exemption) throws Exception {
+    lab.run(
+        "create table doc as select i::text as tenant from generate_series(0, 4) i",
+        "create function tenant() returns text return current_setting('app.tenant')",
+        "alter table doc enable row level security, force row level security",
+        "create policy own on doc using (false)");
+    Database db = lab.open();
+    lab.afterwardsAsAdmin(exemption.cure);
+    String sql = "select tenant from doc";
+    List<Block<List<?>, SQLException>> ways =
+        List.of(
+            () -> db.queryList(sql, String.class),
+            () -> db.inTransaction(tx -> tx.queryList(sql, String.class)),
+            () -> Face.JDBC.on(db).rows(sql));
+    for (String value : List.of("current_setting('app.tenant', true)", "tenant()")) {
+      lab.run("alter policy own on doc using (tenant = %s)".formatted(value));
+      for (Block<List<?>, SQLException> read : ways) {
+        lab.runAsAdmin(exemption.cause);
+        assertThatThrownBy(() -> db.withSessionValues(of(1), read))
+            .hasMessageContainingAll("policy own on doc", "FORCE ROW LEVEL SECURITY");
+        lab.runAsAdmin(exemption.cure);
+        assertThat(db.withSessionValues(of(1), read)).hasSize(1);
+      }
+    }
+  }
+
   @On({POSTGRES, PGBOUNCER})
   void underMixedLoadNoTenantSeesAnothersRow(Lab lab) throws Exception {
     lab.run(

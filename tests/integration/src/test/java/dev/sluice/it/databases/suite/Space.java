@@ -38,7 +38,10 @@ record Space(@Nullable ScratchServer server, IntFunction<String> url, Map<String
   }
 
   static Space onPostgres(ScratchServer front) {
-    ScratchPostgres server = ScratchPostgres.shared();
+    return onPostgres(front, ScratchPostgres.shared());
+  }
+
+  static Space onPostgres(ScratchServer front, ScratchPostgres server) {
     String url = urlOf(server).apply(server.port());
     try {
       server.connect(url).close();
