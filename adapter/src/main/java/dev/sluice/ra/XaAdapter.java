@@ -4,6 +4,7 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.connection.XaFailures;
 import dev.sluice.internal.connection.Xids;
 import dev.sluice.internal.jta.Branch;
+import dev.sluice.internal.jta.Recovery;
 import dev.sluice.internal.jta.TwoPhaseCommit;
 import java.sql.SQLException;
 import javax.transaction.xa.XAException;
@@ -114,11 +115,13 @@ final class XaAdapter implements XAResource {
   /** Gives the whole list at the start of the scan. */
   @Override
   public Xid[] recover(int flags) throws XAException {
-    return isXa() && (flags & TMSTARTRSCAN) != 0
-        ? connection.recovery().list().stream()
-            .filter(connection.profile()::leavesToServer)
-            .toArray(Xid[]::new)
-        : new Xid[0];
+    if (!isXa() || (flags & TMSTARTRSCAN) == 0) {
+      return new Xid[0];
+    }
+    Recovery recovery = connection.recovery();
+    return recovery.list().stream()
+        .filter(xid -> connection.profile().leavesToServer(xid, recovery))
+        .toArray(Xid[]::new);
   }
 
   @Override

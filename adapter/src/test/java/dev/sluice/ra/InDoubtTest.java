@@ -14,6 +14,8 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.tools.ToolProvider;
 import javax.transaction.xa.XAException;
@@ -72,6 +74,29 @@ class InDoubtTest extends OnFakeServer {
     resource.rollback(XID);
     await().until(() -> refusedLogins.get() > 11);
     assertThat(logins).hasValue(1);
+  }
+
+  /** A database may lock an account after ten wrong passwords. */
+  @Test
+  void withAWrongLoginOnlyAfterThatHasBeenSeenToWork() throws Exception {
+    SluiceManagedConnectionFactory factory = factory("connectTimeout=200ms");
+    XAResource resource = factory.createManagedConnection(null, Request.USUAL).getXAResource();
+    BEFORE.put(
+        "connect",
+        () -> {
+          throw new SQLException("refusal " + refusedLogins.incrementAndGet(), "28000");
+        });
+    for (int ask = 0; ask < 6; ask++) {
+      server.advance(Duration.ofMinutes(1));
+      assertThatThrownBy(() -> resource.commit(XID, false))
+          .hasMessageContaining("check the user and password");
+    }
+    assertThat(refusedLogins).hasValue(4);
+
+    BEFORE.remove("connect");
+    // As the console's Ping does.
+    factory.createManagedConnection(null, null).destroy();
+    await().until(() -> finished.get() == 1);
   }
 
   @Test

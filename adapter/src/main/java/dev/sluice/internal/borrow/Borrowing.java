@@ -303,9 +303,15 @@ public final class Borrowing<H extends ConnectionHandle> {
       waiter = owner.pool.arrive(deadline, arrived.hasWayOut());
     }
     PooledConnection connection = null;
+    Boolean forTransaction = forTransaction(enlistment);
     try {
-      connection =
-          owner.pool.supply().acquire(waiter, serverHandle.login(), forTransaction(enlistment));
+      connection = owner.pool.supply().acquire(waiter, serverHandle.login(), forTransaction);
+      if (forTransaction != null
+          && !connection.physical().isReadyFor(forTransaction)
+          && lender.isInTransaction()) {
+        // With one connection for its reads and one for its writes, JPA never has to switch modes.
+        owner.pool.supply().wantSpare();
+      }
     } finally {
       if (connection == null) {
         serverHandle.tellClosed();
@@ -322,7 +328,9 @@ public final class Borrowing<H extends ConnectionHandle> {
     if (enlistment != null || purpose == Purpose.TX) {
       return true;
     }
-    return purpose == Purpose.JDBC ? null : false;
+    // Until its first write, EclipseLink reads beside its JTA transaction, in auto-commit.
+    boolean isBesideJta = jta == Jta.OFF && lender.isInTransaction();
+    return purpose == Purpose.JDBC && !isBesideJta ? null : false;
   }
 
   /** Opens the handle. If that fails, the server handle is given back. */

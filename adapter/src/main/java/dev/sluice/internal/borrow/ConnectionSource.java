@@ -34,6 +34,9 @@ public interface ConnectionSource {
    */
   boolean bringsPoolsLogin(boolean besideSignOn) throws SQLException;
 
+  /** Throws if the calling application could read past a policy that goes by session values. */
+  default void checkSessionValues() throws SQLException {}
+
   /** Returns a way to the same pool that keeps out of the caller's transaction. */
   default ConnectionSource apart() throws SQLException {
     return this;

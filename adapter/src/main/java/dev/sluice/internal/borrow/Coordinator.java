@@ -1,5 +1,6 @@
 package dev.sluice.internal.borrow;
 
+import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.config.Settings;
 import jakarta.resource.ResourceException;
@@ -42,9 +43,22 @@ public interface Coordinator {
     return null;
   }
 
-  /** Returns whether some resource will commit in one phase, between the others' two. */
+  /**
+   * Returns whether the transaction has both XA resources and a last agent, which is a resource
+   * that commits in one phase between the others' two.
+   */
   default boolean hasLastAgent() {
     return false;
+  }
+
+  /** Returns whether this branch would stay prepared while its last agent's outcome is unknown. */
+  default boolean holdsForLastAgent(Xid xid) {
+    return false;
+  }
+
+  /** Returns the login that the server's recovery uses, or null for the pool's own. */
+  default @Nullable Credentials recoveryLogin() {
+    return null;
   }
 
   /** Opens the notes from which Sluice would finish this transaction after a crash. */
@@ -56,9 +70,6 @@ public interface Coordinator {
   default ResourceException localFailure(SQLException failure, boolean inRollback) {
     return new LocalTransactionException(failure.getMessage(), failure);
   }
-
-  /** Has the server roll back what it has prepared, if it would not after a failed last agent. */
-  default void rollBackPrepared() {}
 
   /**
    * What outlasts a crash of one two-phase commit. A method that may throw has reached the disk.

@@ -12,6 +12,11 @@ public final class Lender {
   /** The XA branches that are being finished in the background. */
   public final Set<String> branchesInDoubt = ConcurrentHashMap.newKeySet();
 
+  /**
+   * Whether the log has said that the pool is the last agent of resources that are not Sluice's.
+   */
+  public volatile boolean hasWarnedOfLastAgent;
+
   /** Whether container-managed sign-on has ever brought a login other than the pool's own. */
   volatile boolean hasContainerLogins;
 

@@ -1,6 +1,7 @@
 package dev.sluice.internal.borrow;
 
 import dev.sluice.internal.base.Credentials;
+import dev.sluice.internal.pool.Holder;
 import jakarta.resource.ResourceException;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,10 @@ public abstract class ServerHandle {
 
   public final @Nullable Borrow borrow() {
     return borrow == null ? null : borrow.get();
+  }
+
+  protected final @Nullable Holder holder() {
+    return borrow;
   }
 
   /** Ends its borrow, whose entry the server has taken back. */

@@ -55,6 +55,7 @@ public final class Dialer {
   private final String url;
   private final SharedKnowledge shared;
   private final long connectTimeout;
+  private final RefusedLogin refusedLogin = new RefusedLogin();
   private volatile Route route;
 
   /** Lets an in-memory database go. Null until the first login has seen to that. */
@@ -114,6 +115,11 @@ public final class Dialer {
   public static boolean isLasting(SQLException failure) {
     return Failures.root(failure) instanceof DriverFinder.NotFound
         || Stream.of("28", "3D", "42", "0A").anyMatch(state -> Failures.hasState(failure, state));
+  }
+
+  /** Throws if the database has kept refusing that login, until a caller or a Ping gets in. */
+  public void checkNotRefused(@Nullable Credentials own, ClassLoader callers) throws SQLException {
+    refusedLogin.check(() -> own != null ? own : poolLogin.get(callers), scheduler.now());
   }
 
   /** Returns whether an interrupt is a safe way to cut a login. */
@@ -197,12 +203,12 @@ public final class Dialer {
       if (own == null) {
         poolLogin.wasAccepted(login);
       }
+      refusedLogin.accepted(login);
       return opened;
     } catch (SQLException | RuntimeException | LinkageError e) {
       onFailure.accept(e);
       boolean isFull =
-          causes(e)
-              .anyMatch(cause -> cause instanceof SQLException refusal && product.isFull(refusal));
+          causes(e).anyMatch(cause -> cause instanceof SQLException each && product.isFull(each));
       SQLException clean =
           new Secrets(settings, login.password())
               .scrub(
@@ -211,7 +217,7 @@ public final class Dialer {
                       : new SQLException(e.toString(), "08001", e));
       boolean isWrong =
           Failures.hasState(clean, "28")
-              || (e instanceof SQLException refusal && product.isWrongLogin(refusal));
+              || (e instanceof SQLException drivers && product.isWrongLogin(drivers));
       String state = isWrong && !Failures.hasState(clean, "28") ? "28000" : clean.getSQLState();
       String message =
           "%scould not log in: %s%s"
@@ -219,9 +225,14 @@ public final class Dialer {
                   prefix,
                   clean.getMessage(),
                   isFull ? "" : advice(clean, isWrong, login, own == null));
-      throw !isFull && !isWrong && isDown(e)
-          ? new DatabaseDown(message, state, clean)
-          : Failures.of(message, isFull ? FULL : state, clean);
+      SQLException refusal =
+          !isFull && !isWrong && isDown(e)
+              ? new DatabaseDown(message, state, clean)
+              : Failures.of(message, isFull ? FULL : state, clean);
+      if (isWrong) {
+        refusedLogin.refused(login, refusal, scheduler.now());
+      }
+      throw refusal;
     } finally {
       thread.setContextClassLoader(context);
     }

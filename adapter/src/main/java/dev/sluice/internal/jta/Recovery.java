@@ -13,10 +13,10 @@ import dev.sluice.internal.dialect.Quirk;
 import dev.sluice.internal.pool.Pool;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +66,7 @@ public final class Recovery {
 
   private <T> T onNewLogin(Job<T> job) throws XAException {
     try {
+      dialer.checkNotRefused(login, callers);
       PhysicalConnection connection =
           pool.lifecycle().loginAside(dialer, login, callers, Deadline.NONE);
       try {
@@ -132,17 +133,37 @@ public final class Recovery {
     try {
       return Xids.prepared(connection.xaResource());
     } catch (XAException e) {
-      throw isAlive(connection, e) ? cannotList(XaFailures.toSql(e)) : e;
+      throw cannotList(refusal(connection, e));
     }
   }
 
-  private boolean isAlive(PhysicalConnection connection, XAException after) {
+  /** Returns why the database will not list its branches for this user, if it will not. */
+  Optional<SQLException> refusalToList() throws XAException {
+    return onNewLogin(
+        connection -> {
+          try {
+            Xids.prepared(connection.xaResource());
+            return Optional.empty();
+          } catch (XAException e) {
+            return Optional.of(refusal(connection, e));
+          }
+        });
+  }
+
+  /**
+   * Returns the database's refusal behind {@code failure}, or throws that if the session is lost.
+   */
+  private SQLException refusal(PhysicalConnection connection, XAException failure)
+      throws XAException {
     boolean saysLost =
-        after.getCause() instanceof SQLException cause
+        failure.getCause() instanceof SQLException cause
             ? connection.isLostAfter(cause)
-            : after.errorCode == XAException.XAER_RMFAIL;
-    return !saysLost
-        && connection.answers(Deadline.in(pool.connectTimeout()), pool.connectTimeout());
+            : failure.errorCode == XAException.XAER_RMFAIL;
+    if (saysLost
+        || !connection.answers(Deadline.in(pool.connectTimeout()), pool.connectTimeout())) {
+      throw failure;
+    }
+    return XaFailures.toSql(failure);
   }
 
   private Verdict cannotList(SQLException cause) {
@@ -158,7 +179,8 @@ public final class Recovery {
     return new Verdict(code, pool.name().prefix() + message, cause);
   }
 
-  private void warn(String message) {
+  /** Logs a warning about the pool. */
+  public void warn(String message) {
     pool.listener().warned(message, null);
   }
 
@@ -183,6 +205,17 @@ public final class Recovery {
           finishLater(xid, true, Deadline.in(1));
         }
         pauseOrGiveUp(end, e);
+      }
+    }
+  }
+
+  /** Commits now if it can, and else in the background. */
+  public void commitSoon(Xid xid) {
+    try {
+      finish(xid, true);
+    } catch (XAException e) {
+      if (!isFinal(e)) {
+        finishLater(xid, true, Deadline.in(1));
       }
     }
   }
@@ -302,41 +335,66 @@ public final class Recovery {
           "this database loses a prepared branch with its connection.",
           null);
     }
-    XAResource resource = connection.xaResource();
-    boolean isListed = false;
+    Listing before = lookFor(connection, xid);
+    if (before == Listing.ABSENT) {
+      return false;
+    }
     try {
-      isListed = Xids.isListed(resource, xid);
-      if (isListed && commit) {
+      if (commit) {
         connection.session().writes().begin();
-        resource.commit(xid, false);
+        connection.xaResource().commit(xid, false);
         connection.session().writes().end();
         // The branch's own settings may have had no replicas.
         pool.writers().committed();
-      } else if (isListed) {
-        resource.rollback(xid);
+      } else {
+        connection.xaResource().rollback(xid);
       }
-      return isListed;
+      return true;
     } catch (XAException e) {
       if (XaFailures.isHeuristic(e)) {
         throw verdict(
             e.errorCode, "the database has decided " + Xids.describe(xid) + " by itself.", e);
-      } else if (e.getCause() instanceof SQLException cause && Dialer.isLasting(cause)) {
-        if (!isListed || Xids.isListed(resource, xid)) {
-          throw verdict(
-              XAException.XAER_RMFAIL,
-              "%s cannot be %s, and holds its locks until you finish it by hand: %s"
-                  .formatted(
-                      Xids.describe(xid), commit ? "committed" : "rolled back", cause.getMessage()),
-              e);
+      } else if (before == Listing.REFUSED && e.errorCode == XAException.XAER_NOTA) {
+        if (commit) {
+          warn(
+              "the database does not know %s, so an earlier try has probably committed it. Check by hand that it is not still prepared, since this user may not list branches."
+                  .formatted(Xids.describe(xid)));
         }
-      } else if (!isListed || Xids.isListed(resource, xid)) {
-        throw e;
+        return false;
+      } else if (lookFor(connection, xid) != Listing.ABSENT) {
+        throw e.getCause() instanceof SQLException cause && Dialer.isLasting(cause)
+            ? verdict(
+                XAException.XAER_RMFAIL,
+                "%s cannot be %s, and holds its locks until you finish it by hand: %s"
+                    .formatted(
+                        Xids.describe(xid),
+                        commit ? "committed" : "rolled back",
+                        cause.getMessage()),
+                e)
+            : e;
       }
       // It has gone: by a try of the server's or Sluice's own beside this one, or by a rollback.
       if (commit && XaFailures.isRollback(e) && !connection.dialect().hadNothingToCommit(e)) {
         throw gone(xid, e);
       }
       return true;
+    }
+  }
+
+  /** What the database's list of prepared branches says of one. */
+  private enum Listing {
+    PRESENT,
+    ABSENT,
+    /** The user may not see the list, though it may still finish a branch whose id it knows. */
+    REFUSED
+  }
+
+  private Listing lookFor(PhysicalConnection connection, Xid xid) throws SQLException, XAException {
+    try {
+      return Xids.isListed(connection.xaResource(), xid) ? Listing.PRESENT : Listing.ABSENT;
+    } catch (XAException e) {
+      refusal(connection, e);
+      return Listing.REFUSED;
     }
   }
 

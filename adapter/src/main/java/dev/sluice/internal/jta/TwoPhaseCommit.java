@@ -6,6 +6,7 @@ import dev.sluice.internal.base.Failures;
 import dev.sluice.internal.borrow.Borrow;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Enlistment;
+import dev.sluice.internal.borrow.Lender;
 import dev.sluice.internal.config.Settings;
 import dev.sluice.internal.connection.Xids;
 import dev.sluice.internal.pool.Pool;
@@ -95,12 +96,25 @@ public final class TwoPhaseCommit {
   }
 
   private void checkRecoverable() throws SQLException {
+    String lastAgent = adviceOnLastAgent();
     for (Enlistment each : members()) {
       Recoverability fate = Recoverability.of(each);
       if (fate != null) {
-        fate.check();
+        fate.check(lastAgent);
       }
     }
+  }
+
+  /** Returns null unless the transaction has a last agent with something to commit. */
+  private @Nullable String adviceOnLastAgent() {
+    for (Enlistment each : members()) {
+      if (each.xid() == null) {
+        return hasWork(each) ? "Set xa=true on pool '" + each.lender.pool.name() + "'" : null;
+      }
+    }
+    return member.coordinator.hasLastAgent()
+        ? "Make each of the transaction's other resources an XA one"
+        : null;
   }
 
   private static boolean hasWork(Enlistment enlistment) {
@@ -124,7 +138,7 @@ public final class TwoPhaseCommit {
     if (fate == null) {
       return;
     }
-    Pool pool = fate.lender().pool;
+    Pool pool = branch.lender.pool;
     if (begin(branch)) {
       try {
         checkRecoverable();
@@ -206,17 +220,22 @@ public final class TwoPhaseCommit {
   public static void commitInOnePhase(Enlistment agent) throws SQLException {
     TwoPhaseCommit commit = upTo(agent.latest());
     List<Branch> prepared = commit == null ? List.of() : commit.unfinished();
-    try {
-      if (commit == null || prepared.isEmpty()) {
-        agent.commit();
-      } else {
-        commit.decideBy(agent, prepared);
-      }
-    } catch (SQLException e) {
-      if (agent.xid() == null && !Failures.isOutcomeUnknown(e)) {
-        agent.coordinator.rollBackPrepared();
-      }
-      throw e;
+    if (commit != null && !prepared.isEmpty()) {
+      commit.decideBy(agent, prepared);
+      return;
+    }
+    Lender lender = agent.lender;
+    boolean decidesForStrangers =
+        commit == null && !lender.hasWarnedOfLastAgent && agent.coordinator.hasLastAgent();
+    agent.commit();
+    if (decidesForStrangers) {
+      lender.hasWarnedOfLastAgent = true;
+      lender
+          .pool
+          .listener()
+          .warned(
+              "it has committed as the last agent of XA resources that are not Sluice's. If the server dies in such a commit, it rolls those back though this pool may have stored its part. Set xa=true on this pool.",
+              null);
     }
   }
 
@@ -240,6 +259,15 @@ public final class TwoPhaseCommit {
       } else {
         notes.lastAgentFailed();
         prepared.forEach(branch -> rollBack(branch, e));
+        // The server tells its caller no more than that the transaction was rolled back.
+        agent
+            .lender
+            .pool
+            .listener()
+            .warned(
+                "a transaction was rolled back, since its last agent's commit failed. "
+                    + e.getMessage(),
+                e);
       }
       throw e;
     }

@@ -71,10 +71,8 @@ final class BackgroundResets {
     try {
       if (awaited.incrementAndGet() > idle.withWorkers()) {
         return false;
-      } else if (isOften()) {
-        ClassLoader callers = Dialer.callersLoader();
-        openingSpare.start(() -> openSpare(callers));
       }
+      wantSpare();
       boolean[] isTaken = {false};
       pool.changed.await(
           deadline.atMost(Math.max(Deadline.GRACE, pool.lifecycle().lastLoginTime())),
@@ -93,6 +91,14 @@ final class BackgroundResets {
     }
     waitsInWindow = (waitsInWindow + 1) % OFTEN;
     return waitsInWindow == 0;
+  }
+
+  /** Has a worker open a spare connection, if one is often wanted. */
+  void wantSpare() {
+    if (isOften()) {
+      ClassLoader callers = Dialer.callersLoader();
+      openingSpare.start(() -> openSpare(callers));
+    }
   }
 
   /**

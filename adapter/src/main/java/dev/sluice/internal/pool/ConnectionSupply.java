@@ -171,6 +171,11 @@ public final class ConnectionSupply {
     }
   }
 
+  /** Notes a caller that one more idle connection would have spared a round trip. */
+  public void wantSpare() {
+    pool.resets.wantSpare();
+  }
+
   /** Takes back a connection that is not to be lent again. */
   public void discard(PooledConnection connection, CloseReason reason) {
     connection.heldBy(null);

@@ -1,19 +1,28 @@
 package dev.sluice.internal.server;
 
+import dev.sluice.Notice;
 import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.borrow.Borrow;
 import dev.sluice.internal.borrow.Demarcation;
 import dev.sluice.internal.borrow.Enlistment;
 import dev.sluice.internal.borrow.Lender;
 import dev.sluice.internal.borrow.ServerHandle;
+import dev.sluice.internal.pool.Holder;
+import dev.sluice.internal.pool.Holders;
+import dev.sluice.internal.pool.Pool;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionManager;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A handle that the server counts. Callers' handles stand on it. */
 public class EntryHandle extends ServerHandle {
+  /** For so long a handle that a bean has passed to its caller may lie unused without a warning. */
+  private static final long UNUSED = TimeUnit.SECONDS.toNanos(1);
+
   private final PoolEntry poolEntry;
   private final Thread borrower = Thread.currentThread();
   final boolean isFirstOfEntry;
@@ -28,6 +37,11 @@ public class EntryHandle extends ServerHandle {
 
   /** The component that the server counts it for, where the server shows that. */
   private @Nullable Object component;
+
+  /**
+   * The call that it was lent in, until the timer has reported it. The timer reads it as a hint.
+   */
+  private @Nullable Object invocation;
 
   private boolean strayed;
 
@@ -49,6 +63,33 @@ public class EntryHandle extends ServerHandle {
   final void lentBy(ConnectionManager lender, @Nullable Object toComponent) {
     manager = lender;
     component = toComponent;
+    invocation = poolEntry.home.profile().invocation();
+  }
+
+  /**
+   * Warns, once, if a pooled bean has returned from the call that opened it, and nobody has used it
+   * since. The bean may have passed it on, so it is not taken back. Runs on the timer.
+   */
+  final void warnIfLeftByBean(long now) {
+    Object call = invocation;
+    Holder holder = holder();
+    if (call == null
+        || holder == null
+        || holder.quietFor(now) < UNUSED
+        || associated.isEnlisted()) {
+      return;
+    }
+    String bean = poolEntry.home.profile().idleBeanOf(call);
+    Borrow borrow = borrow();
+    if (bean != null && borrow != null && borrow.isOpen()) {
+      invocation = null;
+      String leak =
+          "possible leak: the bean %s has returned and left a connection open: %s. Close it before the method returns, and keep only the data source in a field."
+              .formatted(bean, Holders.describe(List.of(holder), now));
+      Pool pool = poolEntry.home.pool();
+      pool.scheduler()
+          .execute(() -> pool.listener().notice(Notice.Kind.LEAK, leak, holder.borrowedAt()));
+    }
   }
 
   public final void associateWith(PoolEntry other) {

@@ -56,9 +56,10 @@ public final class Internals {
     }
   }
 
+  /** Loads a class as {@code neighbour}, which is an object or a class, would. */
   public static Class<?> type(Object neighbour, String name) {
     try {
-      return Class.forName(name, false, neighbour.getClass().getClassLoader());
+      return Class.forName(name, false, typeOf(neighbour).getClassLoader());
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     }
@@ -113,7 +114,11 @@ public final class Internals {
   }
 
   private static Name name(Object target, String member) {
-    return new Name(target instanceof Class<?> type ? type : target.getClass(), member);
+    return new Name(typeOf(target), member);
+  }
+
+  private static Class<?> typeOf(Object target) {
+    return target instanceof Class<?> type ? type : target.getClass();
   }
 
   private static List<Method> methods(Name name) {

@@ -88,6 +88,7 @@ final class PoolEntries {
 
   /** Runs on the timer. */
   void tick(long now) {
+    live.forEach(each -> each.openHandles().forEach(handle -> handle.warnIfLeftByBean(now)));
     boolean lapsed;
     boolean isEmpty;
     synchronized (this) {

@@ -92,7 +92,7 @@ public final class PoolEntry {
     return false;
   }
 
-  private synchronized List<EntryHandle> openHandles() {
+  synchronized List<EntryHandle> openHandles() {
     if (serverHandles == null) {
       return List.of();
     }

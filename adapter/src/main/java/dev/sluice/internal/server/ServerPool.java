@@ -63,6 +63,7 @@ public final class ServerPool implements PoolEngine.Host {
   final PoolEntries entries;
   final ServerLimit limit;
   final ServerWait inServer;
+  final SharedCaches sharedCaches;
   final StrayHandles strays = new StrayHandles();
 
   /** Replaced under the lock. */
@@ -103,6 +104,7 @@ public final class ServerPool implements PoolEngine.Host {
     entries = new PoolEntries(pool);
     limit = new ServerLimit(pool, entries, definition, this::proveRoom);
     inServer = new ServerWait(pool, entries, limit);
+    sharedCaches = new SharedCaches(pool.name());
     pool.limitBy(limit);
     limit.review();
   }

@@ -4,6 +4,7 @@ import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Lender;
+import dev.sluice.internal.jta.Recovery;
 import dev.sluice.internal.pool.Pool;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionManager;
@@ -96,8 +97,11 @@ public class ServerProfile implements Pool.Hints {
     return () -> {};
   }
 
-  /** Returns whether the server's own recovery may be shown this prepared branch. */
-  public boolean leavesToServer(Xid xid) {
+  /**
+   * Returns whether the server's own recovery may be shown this prepared branch. If not, the branch
+   * is Sluice's to finish, or a person's.
+   */
+  public boolean leavesToServer(Xid xid, Recovery recovery) {
     return true;
   }
 
@@ -113,6 +117,16 @@ public class ServerProfile implements Pool.Hints {
 
   /** Returns what equals the running component, where the server {@link #tracksHandles}. */
   protected @Nullable Object component() {
+    return null;
+  }
+
+  /** Returns the server's record of the call that is running in a component, if it shows that. */
+  protected @Nullable Object invocation() {
+    return null;
+  }
+
+  /** Names the bean of that call, if it is of a kind that is pooled and is now back in its pool. */
+  protected @Nullable String idleBeanOf(Object invocation) {
     return null;
   }
 

@@ -102,6 +102,11 @@ public final class ServerSource implements ConnectionSource {
   }
 
   @Override
+  public void checkSessionValues() throws SQLException {
+    factory.pool().sharedCaches.check();
+  }
+
+  @Override
   public boolean isTransactional() {
     return transactional && !isApart;
   }

@@ -121,6 +121,11 @@ public abstract class AbstractDatabase extends AbstractTransactable implements D
   @Override
   public final <T extends @Nullable Object, X extends Exception> T withSessionValues(
       Map<String, String> values, Block<T, X> work) throws X {
+    try {
+      origin().source().checkSessionValues();
+    } catch (SQLException e) {
+      throw failure(e);
+    }
     return ThreadContext.withValues(lender(), values, work);
   }
 

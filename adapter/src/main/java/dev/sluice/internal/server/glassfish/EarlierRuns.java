@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * The outcomes of the transactions of the server's earlier runs. A run's are taken from the log
  * once, and kept in its {@link RunFolder}, so that each pool gets the same answer however late it
  * comes. A branch is committed only on a record of that decision. It is rolled back only if its run
- * is over, no last agent was deciding, and the log provably still had all of that run's decisions.
+ * is over, no last agent was deciding, and the log provably still had all of that run's decisions,
+ * on a version of the server that Sluice is tested with.
  */
 final class EarlierRuns {
   private static final Logger LOG = Logger.getLogger("dev.sluice");
@@ -38,18 +39,43 @@ final class EarlierRuns {
   private static final Duration KEPT = Duration.ofDays(30);
 
   enum Outcome {
-    COMMITTED,
-    ROLLED_BACK,
-    /** Only the last agent's database knows. */
-    LAST_AGENTS,
-    /** The log was cut before Sluice could read it. */
-    FORGOTTEN,
-    /** It is the present run's or another server's, or Sluice cannot read its log. */
-    NOT_SLUICES
+    COMMITTED(null),
+    ROLLED_BACK(null),
+    LAST_AGENTS(
+        "only the database of its last agent, a local resource, knows whether that committed"),
+    FORGOTTEN(
+        "the server's log no longer says how it ended, as when automatic-recovery runs before the adapter is deployed"),
+    UNTESTED(
+        "Sluice finds no decision to commit it, but is not tested with the log of this version of the server. The server's own automatic-recovery would finish it"),
+    /** Another instance is still running it. */
+    RUNNING(null),
+    /** Sluice has no notes on it, or cannot read its log. */
+    NOT_SLUICES(null);
+
+    /** Why Sluice leaves such a branch to a person, or null if it does not. */
+    final @Nullable String doubt;
+
+    Outcome(@Nullable String doubt) {
+      this.doubt = doubt;
+    }
+
+    /** Returns whether the server's recovery, which goes by its log alone, would end it rightly. */
+    boolean isSafeWithServer() {
+      return this == ROLLED_BACK || this == UNTESTED || this == NOT_SLUICES;
+    }
   }
 
   /** A run's outcomes. {@code otherwise} is that of a transaction with no record. */
-  private record Run(Set<String> commits, Set<String> lastAgents, Outcome otherwise) {}
+  private record Run(Set<String> commits, Set<String> lastAgents, Outcome otherwise) {
+    Outcome outcomeOf(TransactionId id) {
+      if (commits.contains(id.number())) {
+        return Outcome.COMMITTED;
+      }
+      return lastAgents.contains(id.number()) ? Outcome.LAST_AGENTS : otherwise;
+    }
+  }
+
+  private final boolean isTestedVersion;
 
   private final Map<String, Run> runs = new ConcurrentHashMap<>();
 
@@ -60,6 +86,10 @@ final class EarlierRuns {
 
   @GuardedBy("this")
   private final Set<Path> directoriesRead = new HashSet<>();
+
+  EarlierRuns(boolean isTestedVersion) {
+    this.isTestedVersion = isTestedVersion;
+  }
 
   /**
    * Reads the runs of a log that it has not read before, and returns whether it has done so now. It
@@ -81,8 +111,15 @@ final class EarlierRuns {
     String present = presentRun.get();
     for (RunFolder folder : folders) {
       try {
-        if (!folder.run().equals(present) && isOver(folder)) {
+        if (folder.run().equals(present)) {
+          continue;
+        }
+        if (isOver(folder)) {
           take(folder, logDirectory);
+        } else {
+          LOG.warning(
+              "Another process still uses %s. Sluice looks for its XA branches at the next start."
+                  .formatted(folder.path()));
         }
       } catch (IOException e) {
         warnOfUnreadable(folder.path(), e);
@@ -101,13 +138,7 @@ final class EarlierRuns {
 
   private static boolean isOver(RunFolder folder) throws IOException {
     try (FileChannel lock = folder.openLock()) {
-      if (isHeldElsewhere(lock)) {
-        LOG.warning(
-            "Another process still uses %s. Sluice looks for its XA branches at the next start."
-                .formatted(folder.path()));
-        return false;
-      }
-      return true;
+      return !isHeldElsewhere(lock);
     }
   }
 
@@ -125,22 +156,55 @@ final class EarlierRuns {
       folder.delete();
       return;
     }
-    Set<String> commits = numbers(folder, RunFolder.COMMIT);
-    Outcome otherwise = Outcome.NOT_SLUICES;
     try {
       if (!folder.has(RunFolder.DECIDED)) {
         decide(folder, TransactionLog.read(logDirectory));
       }
-      List<String> decided = Files.readAllLines(folder.file(RunFolder.DECIDED));
-      commits.addAll(decided);
-      otherwise = decided.contains(RunFolder.WHOLE) ? Outcome.ROLLED_BACK : Outcome.FORGOTTEN;
     } catch (IOException e) {
       warnOfUnreadable(logDirectory, e);
     }
-    runs.put(folder.run(), new Run(commits, numbers(folder, RunFolder.LAST_AGENT), otherwise));
+    boolean isTested = isTestedVersion && !folder.has(RunFolder.UNTESTED);
+    runs.put(folder.run(), readNotes(folder, isTested ? Outcome.ROLLED_BACK : Outcome.UNTESTED));
     for (Path file : poolFiles) {
       pools.put(file, Files.readString(file));
     }
+  }
+
+  /** Takes {@code undecided} as the outcome of a transaction that a whole log has no record of. */
+  private static Run readNotes(RunFolder folder, Outcome undecided) throws IOException {
+    Set<String> commits = numbers(folder, RunFolder.COMMIT);
+    Outcome otherwise = Outcome.NOT_SLUICES;
+    if (folder.has(RunFolder.DECIDED)) {
+      List<String> decided = Files.readAllLines(folder.file(RunFolder.DECIDED));
+      commits.addAll(decided);
+      otherwise = decided.contains(RunFolder.WHOLE) ? undecided : Outcome.FORGOTTEN;
+    }
+    return new Run(commits, numbers(folder, RunFolder.LAST_AGENT), otherwise);
+  }
+
+  /**
+   * Returns what the notes of other instances say of a branch. It does not read their logs, which
+   * the server that recovers for them does, and it changes nothing.
+   */
+  static Outcome outcomeInNotes(List<Path> logDirectories, Xid xid) {
+    TransactionId id = TransactionId.of(xid);
+    if (id == null) {
+      return Outcome.NOT_SLUICES;
+    }
+    for (Path directory : logDirectories) {
+      RunFolder folder = new RunFolder(RunFolder.allIn(directory).resolve(id.run()));
+      try {
+        if (Files.isDirectory(folder.path())) {
+          return isOver(folder)
+              ? readNotes(folder, Outcome.NOT_SLUICES).outcomeOf(id)
+              : Outcome.RUNNING;
+        }
+      } catch (IOException e) {
+        LOG.log(Level.WARNING, "Sluice cannot read " + folder.path(), e);
+        return Outcome.FORGOTTEN;
+      }
+    }
+    return Outcome.NOT_SLUICES;
   }
 
   /** Returns false also for a run that ended in good order, and so was never decided. */
@@ -171,12 +235,7 @@ final class EarlierRuns {
   Outcome outcomeOf(Xid xid) {
     TransactionId id = TransactionId.of(xid);
     Run run = id == null ? null : runs.get(id.run());
-    if (id == null || run == null) {
-      return Outcome.NOT_SLUICES;
-    } else if (run.commits.contains(id.number())) {
-      return Outcome.COMMITTED;
-    }
-    return run.lastAgents.contains(id.number()) ? Outcome.LAST_AGENTS : run.otherwise;
+    return id == null || run == null ? Outcome.NOT_SLUICES : run.outcomeOf(id);
   }
 
   /** Returns the files of the pools that have not yet appeared, and what each says. */

@@ -53,13 +53,24 @@ record GlassFishCoordinator(
 
   @Override
   public boolean hasLastAgent() {
-    return HAS_XA_LAST_AGENTS
-        || Internals.orElse(
-            () ->
-                call(transaction, "getLAOResource") != null
-                    || call(transaction, "getNonXAResource") != null,
-            true,
-            "see a last agent, and rolls back no branch that was prepared at a crash");
+    return Internals.orElse(
+        () ->
+            !isLocal()
+                && (HAS_XA_LAST_AGENTS
+                    || call(transaction, "getLAOResource") != null
+                    || call(transaction, "getNonXAResource") != null),
+        true,
+        "see a last agent, and rolls back no branch that was prepared at a crash");
+  }
+
+  /** Returns whether the transaction has no XA resource. */
+  private boolean isLocal() {
+    return (boolean) get(transaction, "isLocalTx");
+  }
+
+  @Override
+  public boolean holdsForLastAgent(Xid xid) {
+    return service.keepsNotesOn(xid) != null;
   }
 
   @Override
@@ -69,31 +80,30 @@ record GlassFishCoordinator(
 
   @Override
   public ResourceException localFailure(SQLException failure, boolean inRollback) {
-    // A last agent's failure must stay an XAException, or the other branches would stay prepared.
-    if (!Internals.orElse(
-        () -> (boolean) get(transaction, "isLocalTx"), false, "pass a cause on")) {
-      return Coordinator.super.localFailure(failure, inRollback);
-    }
     DatabaseException own = Failures.api("", failure);
-    return new CauseCarrier(
-        failure, inRollback ? new IllegalStateException(own.getMessage(), own) : own);
+    if (own.outcomeUnknown() || Internals.orElse(this::isLocal, false, "pass a cause on")) {
+      return new CauseCarrier(
+          failure, inRollback ? new IllegalStateException(own.getMessage(), own) : own);
+    } else if (!inRollback
+        && Internals.orElse(
+            () -> (int) get(transaction, "getStatus") == Status.STATUS_PREPARING,
+            false,
+            "roll back other adapters' branches after a failed last agent")) {
+      throw new VoteToRollBack(own);
+    }
+    return Coordinator.super.localFailure(failure, inRollback);
   }
 
-  /** When a last agent's commit throws, the server calls itself rolled back and tells nobody. */
-  @Override
-  public void rollBackPrepared() {
-    Internals.orElse(
-        () -> {
-          boolean isPreparing = (int) get(transaction, "getStatus") == Status.STATUS_PREPARING;
-          if (isPreparing) {
-            call(
-                get(field(transaction, "jtsTx", "control"), "get_localCoordinator"),
-                "rollback",
-                true);
-          }
-          return isPreparing;
-        },
-        false,
-        "roll back other adapters' branches after a failed last agent");
+  /**
+   * Tells the server that the last agent has rolled back. It takes any exception from that commit
+   * for an unknown outcome: it leaves every branch prepared, and throws {@code SystemException}. An
+   * error it takes for a vote, so it rolls them back and throws {@code RollbackException}.
+   */
+  private static final class VoteToRollBack extends Error {
+    private static final long serialVersionUID = 1L;
+
+    VoteToRollBack(DatabaseException cause) {
+      super(cause.getMessage(), cause);
+    }
   }
 }

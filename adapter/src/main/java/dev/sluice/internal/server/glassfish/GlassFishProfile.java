@@ -4,6 +4,7 @@ import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Lender;
+import dev.sluice.internal.jta.Recovery;
 import dev.sluice.internal.server.AdapterClasses;
 import dev.sluice.internal.server.Internals;
 import dev.sluice.internal.server.PoolDefinition;
@@ -149,9 +150,9 @@ public final class GlassFishProfile extends ServerProfile {
   }
 
   @Override
-  public boolean leavesToServer(Xid xid) {
+  public boolean leavesToServer(Xid xid, Recovery recovery) {
     GlassFishTransactions known = transactions;
-    return known == null || known.leavesToServer(xid);
+    return known == null || known.leavesToServer(xid, recovery);
   }
 
   /** JPA's non-JTA data source is looked up with this suffix. */
@@ -171,13 +172,38 @@ public final class GlassFishProfile extends ServerProfile {
     return runtime == null ? null : runtime.component();
   }
 
+  @Override
+  protected @Nullable Object invocation() {
+    return runtime == null ? null : runtime.invocation();
+  }
+
+  /**
+   * A stateless or message-driven bean is in the state POOLED between calls. A singleton always is.
+   */
+  @Override
+  protected @Nullable String idleBeanOf(Object invocation) {
+    return Internals.orNull(
+        () -> {
+          Object bean =
+              invocation.getClass().getSimpleName().equals("EjbInvocation")
+                  ? Internals.nullableField(invocation, "context")
+                  : null;
+          return bean != null
+                  && !bean.getClass().getSimpleName().startsWith("Singleton")
+                  && String.valueOf(Internals.nullableField(bean, "state")).equals("POOLED")
+              ? Internals.field(bean, "container", "ejbClass").toString().replace("class ", "")
+              : null;
+        },
+        "report a connection that a stateless bean has kept");
+  }
+
   /**
    * The server enlists in the transaction that it has noted for the component. That is not the
    * thread's once a CDI interceptor has begun or suspended one inside an EJB.
    */
   @Override
   protected Object allocate(Allocation allocation, boolean enlisted) throws ResourceException {
-    Object invocation = runtime == null ? null : runtime.invocation();
+    Object invocation = invocation();
     if (runtime == null || invocation == null) {
       return allocation.run();
     }
@@ -196,7 +222,7 @@ public final class GlassFishProfile extends ServerProfile {
 
   @Override
   protected boolean allocatesApart() {
-    return runtime != null && runtime.invocation() != null;
+    return invocation() != null;
   }
 
   @Override

@@ -1,17 +1,23 @@
 package dev.sluice.internal.server.glassfish;
 
 import static dev.sluice.internal.server.Internals.call;
+import static dev.sluice.internal.server.Internals.field;
 import static dev.sluice.internal.server.Internals.get;
 
 import dev.sluice.internal.base.JdbcCall;
 import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Lender;
+import dev.sluice.internal.jta.Recovery;
 import dev.sluice.internal.server.Internals;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +32,15 @@ final class GlassFishTransactions {
   private static final Pattern TEMPORARY_ROOT =
       Pattern.compile("[/\\\\]payaramicro-(rt)?\\d+tmp[/\\\\]");
 
+  /** The versions of Payara and GlassFish whose logs Sluice's crash tests have read. */
+  private static final Set<String> TESTED = Set.of("6.2025.9", "6.2025.10", "7.2026.11", "7.0.21");
+
   private final Object runtime;
   private final Object settings;
   private final Class<?> configuration;
   private final Class<?> states;
-  private final ThisRun thisRun = new ThisRun();
-  private final EarlierRuns earlier = new EarlierRuns();
+  private final ThisRun thisRun;
+  private final EarlierRuns earlier;
   private final Scheduler scheduler;
   private final PoolSearch search;
 
@@ -48,6 +57,13 @@ final class GlassFishTransactions {
             Internals.type(delegate, "com.sun.enterprise.transaction.config.TransactionService"));
     configuration = Internals.type(delegate, "com.sun.jts.CosTransactions.Configuration");
     states = Internals.type(delegate, "com.sun.jts.CosTransactions.TransactionState");
+    boolean isTested =
+        Internals.orElse(
+            this::isTestedVersion,
+            false,
+            "tell its version, and rolls back no branch after a crash");
+    thisRun = new ThisRun(isTested);
+    earlier = new EarlierRuns(isTested);
     search = new PoolSearch(scheduler, earlier, new GlassFishResources(runtime)::lookUpNewOnes);
   }
 
@@ -56,6 +72,13 @@ final class GlassFishTransactions {
     GlassFishTransactions service = new GlassFishTransactions(server.runtime, scheduler);
     service.readEarlierRuns();
     return service;
+  }
+
+  private boolean isTestedVersion() {
+    // The connector runtime's module may not import that package, but it does another beside it.
+    Class<?> beside = Internals.type(runtime, "com.sun.enterprise.util.i18n.StringManager");
+    Class<?> version = Internals.type(beside, "com.sun.appserv.server.util.Version");
+    return TESTED.contains(get(version, "getVersionNumber").toString());
   }
 
   void stop() {
@@ -130,9 +153,13 @@ final class GlassFishTransactions {
         : null;
   }
 
+  /** Returns the transaction's id if Sluice would finish it after a crash, and else null. */
+  @Nullable TransactionId keepsNotesOn(Xid xid) {
+    return Internals.orNull(() -> inOwnLog(xid), "finish two-phase commits after a crash");
+  }
+
   Coordinator.Notes notes(Xid xid) throws IOException {
-    TransactionId id =
-        Internals.orNull(() -> inOwnLog(xid), "finish two-phase commits after a crash");
+    TransactionId id = keepsNotesOn(xid);
     return id == null ? Coordinator.Notes.NONE : thisRun.notes(logDirectory(), id);
   }
 
@@ -143,8 +170,30 @@ final class GlassFishTransactions {
   }
 
   /** The server rolls back whatever its log no longer has, even if Sluice knows better. */
-  boolean leavesToServer(Xid xid) {
+  boolean leavesToServer(Xid xid, Recovery recovery) {
     EarlierRuns.Outcome outcome = earlier.outcomeOf(xid);
-    return outcome == EarlierRuns.Outcome.NOT_SLUICES || outcome == EarlierRuns.Outcome.ROLLED_BACK;
+    if (outcome == EarlierRuns.Outcome.NOT_SLUICES) {
+      outcome = EarlierRuns.outcomeInNotes(delegatedLogs(), xid);
+      if (outcome == EarlierRuns.Outcome.COMMITTED) {
+        recovery.commitSoon(xid);
+      } else {
+        LeftoverScan.leave(xid, outcome, recovery);
+      }
+    }
+    return outcome.isSafeWithServer();
+  }
+
+  /** Returns the logs of other instances that this one has been asked to recover. */
+  private List<Path> delegatedLogs() {
+    return Internals.orElse(
+        () ->
+            Stream.of(
+                    ((Map<?, ?>) field(configuration, "logPathToServernametable"))
+                        .keySet()
+                        .toArray())
+                .map(directory -> Path.of(directory.toString()))
+                .toList(),
+        List.of(),
+        "hold a last agent's branches in a delegated recovery");
   }
 }

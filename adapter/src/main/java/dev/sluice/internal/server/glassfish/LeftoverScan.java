@@ -123,39 +123,25 @@ final class LeftoverScan {
 
   private void finish(Xid xid, Recovery recovery, Pool where) throws XAException {
     EarlierRuns.Outcome outcome = earlier.outcomeOf(xid);
-    switch (outcome) {
-      case COMMITTED, ROLLED_BACK -> {
-        boolean commit = outcome == EarlierRuns.Outcome.COMMITTED;
-        if (recovery.finish(xid, commit)) {
-          LOG.info(
-              "%sXA recovery has %s %s."
-                  .formatted(
-                      where.name().prefix(),
-                      commit ? "committed" : "rolled back",
-                      Xids.describe(xid)));
-        }
-      }
-      case LAST_AGENTS ->
-          leave(
-              xid,
-              where,
-              "only the database of its last agent, a local resource, knows whether that committed");
-      case FORGOTTEN ->
-          leave(
-              xid,
-              where,
-              "the server's log no longer says how it ended, as when automatic-recovery runs before the adapter is deployed");
-      case NOT_SLUICES -> {}
+    boolean commit = outcome == EarlierRuns.Outcome.COMMITTED;
+    if (leave(xid, outcome, recovery)) {
+      leftToAPerson.add(Xids.describe(xid));
+    } else if ((commit || outcome == EarlierRuns.Outcome.ROLLED_BACK)
+        && recovery.finish(xid, commit)) {
+      LOG.info(
+          "%sXA recovery has %s %s."
+              .formatted(
+                  where.name().prefix(), commit ? "committed" : "rolled back", Xids.describe(xid)));
     }
   }
 
-  private void leave(Xid xid, Pool where, String why) {
-    leftToAPerson.add(Xids.describe(xid));
-    where
-        .listener()
-        .warned(
-            "%s stays prepared, with its locks: %s. See what the transaction's other resources have stored, and finish it by hand to match."
-                .formatted(Xids.describe(xid), why),
-            null);
+  /** Warns of a branch if its outcome is in doubt, and returns whether it is. */
+  static boolean leave(Xid xid, EarlierRuns.Outcome outcome, Recovery recovery) {
+    if (outcome.doubt != null) {
+      recovery.warn(
+          "%s stays prepared, with its locks: %s. See what the transaction's other resources have stored, and finish it by hand to match."
+              .formatted(Xids.describe(xid), outcome.doubt));
+    }
+    return outcome.doubt != null;
   }
 }

@@ -31,6 +31,9 @@ record RunFolder(Path path) {
   /** Has the log's tail from before the run's first prepare. */
   static final String TAIL = "tail";
 
+  /** Says that the run was on a version of the server whose log Sluice is not tested with. */
+  static final String UNTESTED = "untested";
+
   /** Says that the run has logged a decision. */
   static final String LOGGED = "logged";
 

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class ThisRun {
   private static final Logger LOG = Logger.getLogger("dev.sluice");
 
+  private final boolean isTestedVersion;
+
   /** Null until the first prepare. */
   @GuardedBy("this")
   private @Nullable RunFolder folder;
@@ -42,6 +44,10 @@ final class ThisRun {
   /** Only saves making the file again. */
   private volatile boolean hasLogged;
 
+  ThisRun(boolean isTestedVersion) {
+    this.isTestedVersion = isTestedVersion;
+  }
+
   /** Holds the lock over the first writes, which every other prepare must wait for anyway. */
   synchronized Coordinator.Notes notes(Path logDirectory, TransactionId id) throws IOException {
     if (isStopped) {
@@ -49,6 +55,9 @@ final class ThisRun {
     } else if (folder == null) {
       RunFolder made = new RunFolder(RunFolder.allIn(logDirectory).resolve(id.run()));
       made.create();
+      if (!isTestedVersion) {
+        made.write(RunFolder.UNTESTED, "");
+      }
       if (!made.has(RunFolder.TAIL)) {
         made.write(RunFolder.TAIL, Long.toString(TransactionLog.tailIn(logDirectory)));
       }

@@ -4,7 +4,6 @@ import static dev.sluice.internal.server.Internals.call;
 import static dev.sluice.internal.server.Internals.field;
 import static dev.sluice.internal.server.Internals.get;
 
-import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.server.Internals;
 import dev.sluice.internal.server.PoolDefinition;
@@ -13,7 +12,6 @@ import dev.sluice.internal.server.ServerProfile;
 import jakarta.resource.spi.ConnectionManager;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Open Liberty, as seen in 25.0.0.6. A shareable reference ties an entry to its method. */
@@ -87,30 +85,9 @@ public final class LibertyProfile extends ServerProfile {
     return manager == null
         ? Coordinator.UNSEEN
         : Internals.orElse(
-            () -> timed(manager),
+            () -> LibertyCoordinator.of(manager),
             Coordinator.UNSEEN,
             "bound a commit by its transaction's timeout");
-  }
-
-  private static Coordinator timed(ConnectionManager manager) {
-    Object transactions = get(field(manager, "_pm", "connectorSvc"), "getTransactionManager");
-    Object transaction = call(transactions, "getTransaction");
-    if (transaction == null || (int) get(transaction, "getTimeout") <= 0) {
-      return Coordinator.UNSEEN;
-    }
-    long expiry = (long) get(transaction, "getExpirationTime");
-    return new Coordinator() {
-      @Override
-      public long timeLeft() {
-        return TimeUnit.MILLISECONDS.toNanos(expiry - System.currentTimeMillis());
-      }
-
-      /** By now Liberty's timer has marked it, which only its own thread can see. */
-      @Override
-      public boolean hasTimedOutUnseen() {
-        return timeLeft() < -Scheduler.TICK;
-      }
-    };
   }
 
   @Override

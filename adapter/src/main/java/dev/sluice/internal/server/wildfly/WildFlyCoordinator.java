@@ -3,11 +3,14 @@ package dev.sluice.internal.server.wildfly;
 import static dev.sluice.internal.server.Internals.call;
 import static dev.sluice.internal.server.Internals.field;
 import static dev.sluice.internal.server.Internals.get;
+import static dev.sluice.internal.server.Internals.nullableField;
 
+import dev.sluice.internal.base.Credentials;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.server.Internals;
 import jakarta.resource.spi.ConnectionManager;
 import java.util.Collection;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
@@ -16,27 +19,38 @@ import org.jspecify.annotations.Nullable;
 final class WildFlyCoordinator implements Coordinator {
   private final ConnectionManager manager;
   private final long since = System.nanoTime();
+  private final Object transaction;
   private final long timeout;
 
-  /** Reads the timeout now, since the thread has left the transaction by its commit. */
-  WildFlyCoordinator(ConnectionManager manager) {
+  private WildFlyCoordinator(ConnectionManager manager, Object transaction) {
     this.manager = manager;
-    timeout =
-        Internals.orElse(
-            () -> timeoutOf(manager), ENDLESS, "bound a commit by its transaction's timeout");
+    this.transaction = transaction;
+    timeout = TimeUnit.SECONDS.toNanos((int) get(transaction, "getEstimatedRemainingTime"));
   }
 
-  private static long timeoutOf(ConnectionManager manager) {
+  /** Finds the thread's transaction now, since the thread has left it by its commit. */
+  static Coordinator of(ConnectionManager manager) {
     Object transactions = get(get(manager, "getTransactionIntegration"), "getTransactionManager");
     Object transaction = call(transactions, "getTransaction");
-    return transaction == null
-        ? ENDLESS
-        : TimeUnit.SECONDS.toNanos((int) get(transaction, "getEstimatedRemainingTime"));
+    return transaction == null ? UNSEEN : new WildFlyCoordinator(manager, transaction);
+  }
+
+  @Override
+  public boolean hasLastAgent() {
+    return Internals.orElse(
+        () -> {
+          Map<?, ?> resources = (Map<?, ?>) get(field(transaction, "transaction"), "getResources");
+          return resources.size() > 1
+              && resources.keySet().stream()
+                  .anyMatch(Internals.type(transaction, "org.jboss.tm.LastResource")::isInstance);
+        },
+        false,
+        "see a last agent that is not its own");
   }
 
   @Override
   public long timeLeft() {
-    return timeout == ENDLESS ? ENDLESS : timeout - (System.nanoTime() - since);
+    return timeout - (System.nanoTime() - since);
   }
 
   /**
@@ -45,12 +59,28 @@ final class WildFlyCoordinator implements Coordinator {
    */
   @Override
   public @Nullable String whyNeverRecovered(Xid xid) {
-    return Internals.orElse(this::isRegistered, true, "tell whether the server recovers a pool")
+    return Internals.orElse(
+            () -> registration() != null, true, "tell whether the server recovers a pool")
         ? null
         : "WildFly's XA recovery is off for this pool. Define it in the resource-adapters subsystem, with recovery-username and recovery-password and without no-recovery";
   }
 
-  private boolean isRegistered() {
+  @Override
+  public @Nullable Credentials recoveryLogin() {
+    return Internals.orNull(
+        () -> {
+          Object pool = registration();
+          return pool != null
+                  && nullableField(pool, "recoverUserName") instanceof String user
+                  && nullableField(pool, "recoverPassword") instanceof String password
+              ? new Credentials(user, password)
+              : null;
+        },
+        "check the grants of the recovery login");
+  }
+
+  /** Returns the pool's entry with WildFly's recovery, if it has one. */
+  private @Nullable Object registration() {
     Object name = get(manager, "getJndiName");
     Object registry = get(get(manager, "getTransactionIntegration"), "getRecoveryRegistry");
     Object module =
@@ -64,10 +94,10 @@ final class WildFlyCoordinator implements Coordinator {
         Object pool = field(helper, "xaResourceRecovery");
         if (pool.getClass().getSimpleName().equals("XAResourceRecoveryImpl")
             && name.equals(field(pool, "jndiName"))) {
-          return true;
+          return pool;
         }
       }
     }
-    return false;
+    return null;
   }
 }

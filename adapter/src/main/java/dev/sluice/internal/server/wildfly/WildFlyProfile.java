@@ -49,7 +49,12 @@ public final class WildFlyProfile extends ServerProfile {
   @Override
   protected Coordinator coordinator(
       @Nullable ConnectionManager manager, @Nullable PoolDefinition definition) {
-    return manager == null ? Coordinator.UNSEEN : new WildFlyCoordinator(manager);
+    return manager == null
+        ? Coordinator.UNSEEN
+        : Internals.orElse(
+            () -> WildFlyCoordinator.of(manager),
+            Coordinator.UNSEEN,
+            "bound a commit by its transaction's timeout, or tell whether the server recovers a pool");
   }
 
   @Override

@@ -47,7 +47,7 @@ class EarlierRunsTest {
   private static final int DECIDED_LAST = 904;
 
   @TempDir Path log;
-  private final ThisRun crashed = new ThisRun();
+  private final ThisRun crashed = new ThisRun(true);
 
   private static Xid xid(String run, int number) {
     byte[] rest = HexFormat.of().parseHex(run);
@@ -78,7 +78,7 @@ class EarlierRunsTest {
 
   private EarlierRuns restart() {
     crashed.stop();
-    EarlierRuns earlier = new EarlierRuns();
+    EarlierRuns earlier = new EarlierRuns(true);
     earlier.read(log, () -> null);
     return earlier;
   }
@@ -106,6 +106,22 @@ class EarlierRunsTest {
         .asString()
         .contains("db/bank")
         .doesNotContain("hunter2");
+  }
+
+  @Test
+  void nothingIsRolledBackIfEitherRunIsOnAVersionThatIsNotTested() throws IOException {
+    prepare(RUN, UNDECIDED);
+    serverLogs();
+    crashed.stop();
+    EarlierRuns untested = new EarlierRuns(false);
+    untested.read(log, () -> null);
+    assertThat(untested.outcomeOf(xid(RUN, UNDECIDED))).isEqualTo(EarlierRuns.Outcome.UNTESTED);
+    assertThat(untested.outcomeOf(xid(RUN, DECIDED_LAST))).isEqualTo(COMMITTED);
+
+    ThisRun other = new ThisRun(false);
+    other.notes(log, TransactionId.of(xid(OTHER_RUN, 1))).preparing(POOL);
+    other.stop();
+    assertThat(restart().outcomeOf(xid(OTHER_RUN, 1))).isEqualTo(EarlierRuns.Outcome.UNTESTED);
   }
 
   @Test
@@ -180,7 +196,7 @@ class EarlierRunsTest {
   void anAdapterThatIsDeployedAgainLeavesThePresentRunAlone() throws IOException {
     prepare(RUN, 1);
     crashed.stop();
-    EarlierRuns earlier = new EarlierRuns();
+    EarlierRuns earlier = new EarlierRuns(true);
 
     earlier.read(log, () -> RUN);
 
@@ -258,7 +274,7 @@ class EarlierRunsTest {
 
   /** Prepares in the given log's directory, and waits to be killed. */
   static final class OtherServer {
-    private static final ThisRun ITS_RUN = new ThisRun();
+    private static final ThisRun ITS_RUN = new ThisRun(true);
 
     private OtherServer() {}
 

@@ -11,8 +11,7 @@ import java.time.Duration;
 
 /** JPA over the {@code DataSource} face, with a pool of one. */
 public class JpaChecks extends PoolChecks {
-  private static final Pool POOL =
-      Pool.h2("jpa").withMaxSize(1).withServerWait(Duration.ofSeconds(5));
+  static final Pool POOL = Pool.h2("jpa").withMaxSize(1).withServerWait(Duration.ofSeconds(5));
 
   private final Database db = Notes.create(db(POOL));
   private final Transactions container = Lookup.ejb(Transactions.class);

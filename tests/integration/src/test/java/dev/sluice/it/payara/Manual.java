@@ -17,10 +17,26 @@ final class Manual {
     text = Files.readString(Build.root().resolve("docs").resolve(page));
   }
 
-  /** Its asadmin commands in order, less the program's name. */
-  List<String> commands() {
+  /** Takes only the section under that heading, up to the next heading that is as high. */
+  Manual(String page, String heading) throws IOException {
+    Matcher section =
+        Pattern.compile("(?ms)^(#+) " + Pattern.quote(heading) + "$(.*?)(?=^(?!\\1#)#+ |\\z)")
+            .matcher(new Manual(page).text);
+    assertThat(section.find()).as("the section %s", heading).isTrue();
+    text = section.group(2);
+  }
+
+  /** Its commands for asadmin and for Sluice's command line in order, each with its program. */
+  List<String> script() {
     return text.replace("\\\n", " ")
         .lines()
+        .filter(line -> line.matches("(asadmin|sluice) .*"))
+        .toList();
+  }
+
+  /** Its asadmin commands in order, less the program's name. */
+  List<String> commands() {
+    return script().stream()
         .filter(line -> line.startsWith("asadmin "))
         .map(line -> line.substring("asadmin ".length()))
         .toList();
@@ -28,8 +44,13 @@ final class Manual {
 
   /** Its first block of properties. */
   String properties() {
-    Matcher block = Pattern.compile("(?s)```properties\n(.*?)```").matcher(text);
-    assertThat(block.find()).as("a block of properties").isTrue();
+    return block("properties");
+  }
+
+  /** Its first block in that language. */
+  String block(String language) {
+    Matcher block = Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(text);
+    assertThat(block.find()).as("a block of %s", language).isTrue();
     return block.group(1);
   }
 }

@@ -182,6 +182,37 @@ class OperatorIT extends OnPayaraServer {
   }
 
   @Test
+  void theServersOwnFiguresCountEntriesAndMissTheCallersThatWait() throws Exception {
+    String level =
+        "set server.monitoring-service.module-monitoring-levels.connector-connection-pool=";
+    domain.asadmin(level + "HIGH");
+    try (Connection gate = database.connect();
+        Statement lock = gate.createStatement()) {
+      start(pool.with("maxIdleConns", "1"));
+      Jmx jmx = new Jmx("live");
+      Load load = load();
+      gate.setAutoCommit(false);
+      lock.execute("lock table gate");
+      eventually().until(() -> jmx.count("Waiting") == Load.CALLERS - 4);
+      eventually().until(() -> serversFigure("numconnused-current") == 4);
+      assertThat(serversFigure("numconnacquired-count")).isEqualTo(jmx.count("BorrowCount"));
+      assertThat(serversFigure("waitqueuelength-count")).isZero();
+
+      gate.rollback();
+      load.finish();
+      assertThat(jmx.count("Idle")).isOne();
+      assertThat(serversFigure("numconnfree-current")).isEqualTo(4);
+    } finally {
+      domain.asadmin(level + "OFF");
+    }
+  }
+
+  private static int serversFigure(String name) {
+    String line = domain.asadmin("get -m server.resources." + POOL + "." + name);
+    return Integer.parseInt(line.substring(line.indexOf('=') + 1).strip());
+  }
+
+  @Test
   void aLeaderIsToldOfANewUrlAndQuietHoldersOfAFlush() throws Exception {
     RemotePostgres next = new RemotePostgres();
     start(pool);

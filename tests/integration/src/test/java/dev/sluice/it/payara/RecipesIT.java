@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.it.harness.Build;
 import dev.sluice.it.harness.CheckClient;
 import dev.sluice.it.harness.CheckWar;
+import dev.sluice.it.scratch.ScratchServer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -53,7 +54,7 @@ class RecipesIT extends OnPayaraServer {
       database.execute(
           Files.readString(
               domain.directory().resolve("../../lib/install/databases/ejbtimer_postgresql.sql")));
-      for (String command : new Manual("migrating.md").commands()) {
+      for (String command : new Manual("migrating.md", "Recipes").commands()) {
         if (command.equals("restart-domain")) {
           // That command would start a server which the tests cannot end.
           domain.stop();
@@ -111,6 +112,69 @@ class RecipesIT extends OnPayaraServer {
         .containsExactlyInAnyOrder("item 1", "item 2", "item 3", "item 4", "item 5");
     assertThat(database.column("select batchstatus from executioninstancedata"))
         .containsExactlyInAnyOrder("FAILED", "COMPLETED");
+  }
+
+  @Test
+  void anApplicationMovesFromAJdbcPoolUnderLoadAndStoresEachWriteWhole() throws Exception {
+    deployAdapter();
+    domain.create(database.pool("shop"));
+    domain.asadmin("delete-connector-resource jdbc/shop");
+    domain.asadmin(
+        "create-jdbc-connection-pool --datasourceclassname org.postgresql.ds.PGSimpleDataSource --restype javax.sql.DataSource --property 'url=%s:user=%s:password=%s' old-pool"
+            .formatted(
+                database.url().replace(":", "\\:"), ScratchServer.USER, ScratchServer.PASSWORD));
+    try {
+      domain.asadmin("create-jdbc-resource --connectionpoolid old-pool jdbc/live");
+      deploy(UpgradeIT.plainWar().writeTo(FILES));
+      Load load = new Load(callers, label -> call(PlainTeller.class, "write", label));
+      load.awaitProgress();
+      assertThat(database.ofSessions("application_name")).doesNotContain("shop");
+
+      for (String command : new Manual("migrating.md", "Steps").commands()) {
+        domain.asadmin(command.replace("jdbc/shop", "jdbc/live").replaceFirst(" shop$", " checks"));
+      }
+      load.awaitProgress();
+      load.finish();
+      assertThat(database.ofSessions("application_name")).contains("shop");
+      assertThat(database.column(Teller.WHOLE))
+          .containsAll(load.acknowledged)
+          .containsAll(database.column(Entry.LABELS));
+    } finally {
+      domain.asadmin("delete-jdbc-connection-pool --cascade=true old-pool");
+    }
+  }
+
+  @Test
+  void anApplicationDefinesItsPoolInWebXml() throws Exception {
+    Manual recipe = new Manual("recipes.md", "A pool in web.xml");
+    deployAdapter();
+    try {
+      for (String command : recipe.commands()) {
+        domain.asadmin(withLogin(command, database));
+      }
+      CheckWar war =
+          new CheckWar().classes(OwnTeller.class, Entry.class).declaring(recipe.block("xml"));
+      deploy(withFile(war, "META-INF/persistence.xml", OwnTeller.UNIT).writeTo(FILES));
+      call(OwnTeller.class, "write", "own");
+      assertThat(database.column(Teller.WHOLE)).containsExactly("own");
+      assertThat(database.ofSessions("application_name")).containsOnly("java:app/jdbc/shop");
+      assertThat(warnings()).isEmpty();
+    } finally {
+      undeployEverything();
+      domain.attempt("delete-system-property shop.url");
+      domain.attempt("delete-system-property shop.user");
+      domain.attempt("delete-password-alias shop-password");
+      domain.asadmin("set server.connector-service.class-loading-policy=derived");
+    }
+  }
+
+  /** Puts that database in place of the recipes' own, and a file in place of the prompt. */
+  static String withLogin(String command, RemotePostgres database) throws IOException {
+    Path password = domain.passwordFile("ALIASPASSWORD", ScratchServer.PASSWORD);
+    return command
+        .replace("jdbc\\:postgresql\\://db/shop", database.url().replace(":", "\\:"))
+        .replace("user=shop", "user=" + ScratchServer.USER)
+        .replace("-password-alias ", "-password-alias '--passwordfile=" + password + "' ");
   }
 
   @Test

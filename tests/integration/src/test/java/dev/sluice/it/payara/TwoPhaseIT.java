@@ -17,7 +17,7 @@ class TwoPhaseIT extends OnPayaraServer {
       }
       deploy(application.writeTo(Build.scratch("two-phase")));
       try {
-        trial.run(domain);
+        trial.run(domain, TwoPhaseTrial.LastAgents.HELD);
         trial.awaitAgreement();
       } finally {
         undeployEverything();

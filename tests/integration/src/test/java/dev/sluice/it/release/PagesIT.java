@@ -34,6 +34,7 @@ class PagesIT {
   @Test
   void theirPersistenceUnitIsTheTestedOne() throws IOException {
     assertThat(blocks(RECIPES, "xml"))
+        .filteredOn(block -> block.startsWith("<persistence-unit"))
         .singleElement()
         .satisfies(
             unit ->

@@ -21,13 +21,11 @@ import org.junit.jupiter.api.Test;
 class PayaraMicro7IT extends ServerContract {
   @Override
   Server start(Applications applications) throws IOException {
-    PayaraMicro micro = new PayaraMicro("payara-micro-7");
+    PayaraMicro micro = micro("payara-micro-7");
     // Micro cannot deploy an EAR.
     Path probe =
         Applications.writeWar(applications.probe(), micro.directory(), Applications.PROBE_ROOT);
     return micro
-        .jar(Build.target().resolve("servers/payara-micro-7.jar"))
-        .jdk(jdk25())
         .libraries(Place.SERVER_LIB.writeTo(micro.directory()))
         .deploy(applications.checks())
         .pools(applications.probe().pools())
@@ -54,6 +52,12 @@ class PayaraMicro7IT extends ServerContract {
   @Test
   void aPersistenceUnitCanNameItsApplicationsPool() throws Exception {
     QuickStartWar.check(server());
+  }
+
+  static PayaraMicro micro(String name) {
+    return new PayaraMicro(name)
+        .jar(Build.target().resolve("servers/payara-micro-7.jar"))
+        .jdk(jdk25());
   }
 
   static Path jdk25() {

@@ -8,4 +8,8 @@
     <exclude-unlisted-classes>true</exclude-unlisted-classes>
     <shared-cache-mode>NONE</shared-cache-mode>
   </persistence-unit>
+  <persistence-unit name="cachedNotes">
+    <jta-data-source>jdbc/cached</jta-data-source>
+    <exclude-unlisted-classes>true</exclude-unlisted-classes>
+  </persistence-unit>
 </persistence>

@@ -16,7 +16,7 @@ final class DomainXml {
 
   private DomainXml() {}
 
-  /** Leaves two listeners, HTTP and admin, both on 127.0.0.1. */
+  /** Leaves the server and each later instance two listeners, HTTP and admin, both on 127.0.0.1. */
   static void confine(Path file, int httpPort, int adminPort, List<String> jvmOptions)
       throws IOException {
     StringBuilder options = new StringBuilder();
@@ -38,10 +38,16 @@ final class DomainXml {
                 "name=\"http-thread-pool\" max-thread-pool-size=\"40\"")
             // The server's own H2 databases would listen on every address.
             .replace(";AUTO_SERVER=TRUE", "")
+            // The template of an instance has a broker and an HTTPS listener.
+            .replace("<jms-service type=\"EMBEDDED\"", "<jms-service type=\"DISABLED\"")
+            .replace("host=\"localhost\" port=\"${JMS_PROVIDER_PORT}\"", "host=\"127.0.0.1\"")
+            .replace(
+                "port=\"${HTTP_SSL_LISTENER_PORT}\"",
+                "port=\"${HTTP_SSL_LISTENER_PORT}\" enabled=\"false\"")
             // Left out, this element defaults to a broker with a listener of its own.
             .replaceFirst("<transaction-service ", JMS_OFF + "$0")
             // Payara alone has the next element, and phones home.
-            .replaceFirst(
+            .replaceAll(
                 "<hazelcast-config-specific-configuration",
                 "<phone-home-runtime-configuration enabled=\"false\"/>$0 enabled=\"false\"")
             // Among these bundles is a telnet shell.

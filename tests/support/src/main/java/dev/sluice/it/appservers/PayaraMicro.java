@@ -6,6 +6,7 @@ import dev.sluice.it.harness.Build;
 import dev.sluice.it.harness.CheckWar;
 import dev.sluice.it.harness.Pool;
 import dev.sluice.it.harness.Ports;
+import dev.sluice.it.harness.Restartable;
 import dev.sluice.it.harness.ServerProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -148,6 +149,13 @@ public final class PayaraMicro {
     if (failure.isPresent()) {
       throw server.abandon("failed a boot command: " + failure.get());
     }
+    return server;
+  }
+
+  /** Starts it so that a restart runs no boot command again, and finds what the first has made. */
+  public Restartable startRestartable() {
+    ServerProcess server = start();
+    write("post-boot.txt", List.of());
     return server;
   }
 

@@ -27,6 +27,7 @@ public final class CheckWar {
   private String lookupPrefix = "";
   private String sharingScope = "Shareable";
   private boolean oneResourceForAPool;
+  private String declarations = "";
 
   public CheckWar() {
     libraries(Assertions.class, Awaitility.class, Matcher.class);
@@ -94,6 +95,12 @@ public final class CheckWar {
     return this;
   }
 
+  /** Adds elements to {@code web.xml}. */
+  public CheckWar declaring(String elements) {
+    declarations += elements;
+    return this;
+  }
+
   /** Adds anything else, such as a descriptor or a manifest. */
   public CheckWar with(Consumer<WebArchive> change) {
     change.accept(archive);
@@ -110,7 +117,8 @@ public final class CheckWar {
                 xsi:schemaLocation="https://jakarta.ee/xml/ns/jakartaee https://jakarta.ee/xml/ns/jakartaee/web-app_6_0.xsd">
             %s</web-app>
             """
-                .formatted(pools().stream().map(this::reference).collect(joining()))));
+                .formatted(
+                    pools().stream().map(this::reference).collect(joining("", "", declarations)))));
   }
 
   /** Writes {@code checks.war} into the directory and returns its path. */

@@ -9,12 +9,15 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
+import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * guards all of its state and is never held over a read or a write.
  */
 public final class Relay implements AutoCloseable {
+  /** How often {@link #roundTripsOf} runs its work, the first few times only to warm the pool. */
+  public static final int RUNS = 12;
+
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   /** The length of a driver's last message, on PostgreSQL and MySQL alike. */
@@ -195,6 +201,29 @@ public final class Relay implements AutoCloseable {
   /** Counts as {@link #roundTrips} does, but round trips that overlap count as one. */
   public synchronized long roundTripsInTurn() {
     return inTurn;
+  }
+
+  /**
+   * Returns the round trips that the caller waits for and then all of them, as in "1, 2". Each is
+   * the median over several runs, since a stall or a timer adds one now and then.
+   *
+   * @param lag holds replies back, so that requests which do not wait for each other count as one
+   */
+  public String roundTripsOf(Duration lag, Callable<?> work) throws Exception {
+    lag(lag);
+    long[] waited = new long[9];
+    long[] all = new long[waited.length];
+    for (int i = waited.length - RUNS; i < waited.length; i++) {
+      long inTurnBefore = roundTripsInTurn();
+      long allBefore = roundTrips();
+      work.call();
+      waited[Math.max(0, i)] = roundTripsInTurn() - inTurnBefore;
+      Awaitility.await().pollInterval(lag).until(() -> isQuietFor(lag.multipliedBy(3)));
+      all[Math.max(0, i)] = roundTrips() - allBefore;
+    }
+    Arrays.sort(waited);
+    Arrays.sort(all);
+    return waited[waited.length / 2] + ", " + all[all.length / 2];
   }
 
   /** Returns whether every request has been answered, and nothing has been sent for so long. */

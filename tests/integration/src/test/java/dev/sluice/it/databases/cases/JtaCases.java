@@ -13,14 +13,17 @@ import dev.sluice.Queryable;
 import dev.sluice.Stmt;
 import dev.sluice.it.databases.rig.ContainerTransactions;
 import dev.sluice.it.databases.rig.Demarcation;
+import dev.sluice.it.databases.rig.Engine;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.Load;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
 import dev.sluice.it.databases.rig.Sql;
 import dev.sluice.it.databases.rig.Transaction;
+import dev.sluice.it.harness.CapturedLog;
 import dev.sluice.it.harness.Lookup;
 import dev.sluice.it.runner.Case;
+import jakarta.ejb.EJBException;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.UserTransaction;
@@ -32,6 +35,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.Level;
 
 /** Nothing that runs inside a JTA transaction escapes it. */
 public class JtaCases {
@@ -58,6 +62,28 @@ public class JtaCases {
     BEFORE_THE_FIRST_STATEMENT,
     BEFORE_THE_COMMIT,
     AFTER_THE_COMMIT
+  }
+
+  @Case(
+      on = Engine.POSTGRES,
+      under = {JTA_LOCAL, ONE_PHASE})
+  public void aViolationThatABeanHasCaughtIsLoggedAsTheReasonForTheRollback(
+      Site site, Face face, Demarcation demarcation) throws Exception {
+    Sql sql = face.on(site.pool(demarcation.purpose()));
+    Callable<Throwable> catchIt =
+        () -> {
+          sql.exec(WRITE);
+          return face.assertFails(() -> sql.exec(WRITE));
+        };
+    try (CapturedLog log = new CapturedLog()) {
+      assertThatThrownBy(() -> Lookup.ejb(ContainerTransactions.class).committing(catchIt))
+          .isInstanceOf(EJBException.class);
+      assertThat(log.messages(Level.WARNING))
+          .singleElement()
+          .asString()
+          .contains("UniqueViolationException", "nested");
+    }
+    assertThat(site.entries()).isEmpty();
   }
 
   @Case(under = {JTA_LOCAL, ONE_PHASE})

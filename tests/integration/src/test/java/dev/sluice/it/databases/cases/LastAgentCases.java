@@ -17,6 +17,7 @@ import dev.sluice.it.harness.CapturedLog;
 import dev.sluice.it.harness.Lookup;
 import dev.sluice.it.runner.Case;
 import jakarta.transaction.RollbackException;
+import jakarta.transaction.SystemException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,13 +46,35 @@ public class LastAgentCases {
     face.on(site.pool()).exec("insert into late values (1), (1)");
     Witness stranger = Witness.atPrepare(others -> {});
 
-    assertThatThrownBy(Lookup.userTransaction()::commit).isInstanceOf(Exception.class);
+    assertThatThrownBy(Lookup.userTransaction()::commit).isInstanceOf(RollbackException.class);
 
     for (Site each : List.of(site, site.partner())) {
       assertThat(prepared(each)).isEmpty();
       assertThat(each.entries()).isEmpty();
     }
     assertThat(stranger.wasRolledBack()).as("another adapter's branch is rolled back").isTrue();
+  }
+
+  @Case(on = POSTGRES)
+  public void aSerializationFailureIsARollbackAndTheLogSaysWhy(Site site, Face face)
+      throws Exception {
+    site.outside()
+        .exec(
+            "create or replace function conflict() returns trigger language plpgsql as 'begin raise serialization_failure; end'");
+    site.outside().exec("create table if not exists contested (id int)");
+    site.outside().exec("drop trigger if exists late on contested");
+    site.outside()
+        .exec(
+            "create constraint trigger late after insert on contested initially deferred for each row execute function conflict()");
+    Transaction tx = new Transaction(site, face, LAST_AGENT);
+    tx.sql().exec("insert into contested values (1)");
+
+    try (CapturedLog log = new CapturedLog()) {
+      tx.assertCommitIsRefused();
+      assertThat(log.messages(Level.WARNING))
+          .anyMatch(line -> line.matches("(?s).*rolled back.*last agent.*serializ.*"));
+    }
+    assertThat(prepared(site.partner())).isEmpty();
   }
 
   @Case(on = {POSTGRES, MARIADB})
@@ -72,9 +95,7 @@ public class LastAgentCases {
     Witness.atPrepare(others -> site.relay().dropReplyTo(""));
 
     try (CapturedLog log = new CapturedLog()) {
-      assertThatThrownBy(tx::commit)
-          .isInstanceOf(Exception.class)
-          .isNotInstanceOf(RollbackException.class);
+      assertThatThrownBy(tx::commit).isInstanceOf(SystemException.class);
       Sql postgres = site.partner().outside();
       // The commit was stored, so that a rollback would have been the wrong guess.
       postgres.exec("commit prepared '" + postgres.text(POSTGRES.preparedBranches()) + "'");

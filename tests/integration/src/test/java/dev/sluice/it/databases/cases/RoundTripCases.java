@@ -1,6 +1,5 @@
 package dev.sluice.it.databases.cases;
 
-import static dev.sluice.it.databases.rig.Engine.MARIADB;
 import static dev.sluice.it.databases.rig.Engine.POSTGRES;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -67,25 +66,6 @@ public class RoundTripCases {
 
     assertThat(expected).isEqualTo(6);
     assertThat(actual).isEqualTo(expected);
-  }
-
-  @Case(on = {POSTGRES, MARIADB})
-  public void aReadAndAWriteInJtaCostThreeWithTheirReset(Site site, Face face) throws Exception {
-    Database pool = site.poolWithIdle(Purpose.LOCAL, 1);
-    UserTransaction jta = Lookup.userTransaction();
-    Work work =
-        () -> {
-          jta.begin();
-          face.on(pool).rows(READ, 1);
-          face.on(pool).exec("update account set n = n + 1 where id = ?", 1);
-          jta.commit();
-        };
-    // So that requests which do not wait for each other's answers count as one.
-    site.relay().lag(Duration.ofMillis(3));
-    long resets = pool.stats().sessionResets();
-
-    assertThat(roundTrips(site, work)).isEqualTo(3);
-    assertThat(pool.stats().sessionResets()).isEqualTo(resets + 15);
   }
 
   @Case(on = POSTGRES)

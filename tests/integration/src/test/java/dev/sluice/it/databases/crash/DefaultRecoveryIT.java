@@ -17,6 +17,7 @@ import dev.sluice.it.harness.CheckClient;
 import dev.sluice.it.harness.CheckWar;
 import dev.sluice.it.harness.Pool;
 import dev.sluice.it.harness.ServerProcess;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -105,6 +106,22 @@ class DefaultRecoveryIT {
         .awaitLog(Pattern.compile("'paid'.*no longer.*by hand"))
         .awaitLog(Pattern.compile("'defined-paying'.*no longer.*by hand"));
     ledgers.awaitState(Ledger.of(1, BETWEEN_THE_COMMITS), Ledger.of(1, BETWEEN_THE_COMMITS));
+  }
+
+  @Test
+  void onAVersionThatIsNotTestedTheLogRollsNothingBack() throws Exception {
+    PayaraMicro micro = ledgers.micro("crash-other-version");
+    Files.writeString(
+        Files.createDirectories(micro.directory().resolve("root/config/branding"))
+            .resolve("other.properties"),
+        "abbrev_product_name=Other\nbased_on=Payara Micro\nupdate_version=99\n");
+    server = micro.deploy(ledgers.onDomainPools()).start();
+    ledgers.crash(server, DOMAINS, BEFORE_THE_DECISION, AFTER_THE_DECISION);
+
+    server = micro.start();
+
+    server.awaitLog(Pattern.compile("(?s)(stays prepared[^\\n]*not tested[^\\n]*by hand.*){2}"));
+    ledgers.awaitState(Ledger.of(1, AFTER_THE_DECISION), Ledger.of(1, AFTER_THE_DECISION));
   }
 
   @Test

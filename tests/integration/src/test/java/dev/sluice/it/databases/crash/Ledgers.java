@@ -174,6 +174,20 @@ public final class Ledgers implements AutoCloseable {
     }
   }
 
+  /** Commits MariaDB's one prepared branch, as the manual says. */
+  void commitOnMariaDbByHand() {
+    // MariaDB shows a branch as unknown until it has seen its session end.
+    await()
+        .ignoreExceptions()
+        .untilAsserted(
+            () -> {
+              try (Session session = new JdbcSession(mariaDb.connect())) {
+                session.exec(
+                    "xa commit " + session.rows("xa recover format='SQL'").get(0).get("data"));
+              }
+            });
+  }
+
   int preparedBranches() throws SQLException {
     return ledger(Engine.POSTGRES, postgres).preparedBranches
         + ledger(Engine.MARIADB, mariaDb).preparedBranches;

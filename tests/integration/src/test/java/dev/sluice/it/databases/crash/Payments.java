@@ -2,6 +2,7 @@ package dev.sluice.it.databases.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sluice.Database;
 import dev.sluice.UniqueViolationException;
@@ -9,6 +10,8 @@ import dev.sluice.it.harness.Lookup;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.UserTransaction;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 
 /** The part of {@link TwoPhaseTrial} that runs in the server. It uses only standard APIs. */
 public class Payments {
@@ -18,11 +21,27 @@ public class Payments {
 
   /** Writes {@code name} through these pools in one transaction, and returns whether it commits. */
   public boolean pay(String name, String pools) throws Exception {
+    write(name, pools);
+    return commits();
+  }
+
+  /** Does the same, and returns what the commit throws, with its causes. */
+  public String failure(String name, String pools) throws Exception {
+    write(name, pools);
+    StringWriter trace = new StringWriter();
+    catchThrowable(jta::commit).printStackTrace(new PrintWriter(trace));
+    return trace.toString();
+  }
+
+  private void write(String name, String pools) throws Exception {
     jta.begin();
     for (String pool : pools.split(",", -1)) {
-      Lookup.database(pool).exec(INSERT, name);
+      switch (pool) {
+        case "stranger" -> Strangers.enlistXaResource();
+        case "stranger's agent" -> Strangers.enlistLastAgent();
+        default -> Lookup.database(pool).exec(INSERT, name);
+      }
     }
-    return commits();
   }
 
   /** Writes to both, and goes on after a failure that has ended PostgreSQL's transaction. */

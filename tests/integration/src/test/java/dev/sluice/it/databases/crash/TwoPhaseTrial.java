@@ -21,11 +21,20 @@ import java.util.concurrent.FutureTask;
  */
 public final class TwoPhaseTrial implements AutoCloseable {
   private static final String BOTH = "paying,paid";
+  private static final String ROLLED_BACK = "jakarta.transaction.RollbackException";
 
   private final Ledgers ledgers = new Ledgers();
   private final Relay toPostgres = new Relay(ledgers.postgres().port());
   private final Relay toMariaDb = new Relay(ledgers.mariaDb().port());
   private final List<String> stored = new ArrayList<>();
+
+  /** What becomes of XA branches beside a last agent on a server. */
+  public enum LastAgents {
+    /** They stay prepared for as long as the last agent's outcome is unknown. */
+    HELD,
+    /** They are never prepared. */
+    REFUSED
+  }
 
   /** One of the four messages of a two-phase commit. */
   private record Message(Relay relay, String text) {
@@ -62,9 +71,11 @@ public final class TwoPhaseTrial implements AutoCloseable {
   /** The long timeout keeps Sluice from finishing a held commit by itself. */
   public CheckWar application() {
     return new CheckWar()
-        .classes(Payments.class)
+        .classes(Payments.class, Strangers.class)
         .pools(
             List.of(
+                Ledgers.pool("local", ledgers.postgres().url(toPostgres.port()))
+                    .with("xa", "false"),
                 Ledgers.pool("paying", ledgers.postgres().url(toPostgres.port()))
                     .with("connectTimeout", "5m"),
                 Ledgers.pool("paid", ledgers.mariaDb().url(toMariaDb.port()))
@@ -72,7 +83,7 @@ public final class TwoPhaseTrial implements AutoCloseable {
   }
 
   /** Runs it all on a server that has the {@link #application}, and returns that, restarted. */
-  public Restartable run(Restartable server) throws Exception {
+  public Restartable run(Restartable server, LastAgents lastAgents) throws Exception {
     CheckClient client = new CheckClient(server);
     pay(client, "plain", true);
     pay(client, "refused", false);
@@ -84,8 +95,51 @@ public final class TwoPhaseTrial implements AutoCloseable {
       pay(client, "no reply to " + message.label(), message.followsTheDecision());
       assertThat(message.relay.dropPending()).isFalse();
     }
+    if (lastAgents == LastAgents.HELD) {
+      loseALastAgentsAnswer(client);
+    } else {
+      refuseLastAgents(client);
+    }
+    beTheLastAgentOfAStranger(server, client);
     crash(server, client);
     return server.restart();
+  }
+
+  private void loseALastAgentsAnswer(CheckClient client) throws Exception {
+    assertThat(failure(client, "refused", "local,paid")).startsWith(ROLLED_BACK);
+    awaitAgreement();
+
+    toPostgres.dropReplyTo("commit");
+    assertThat(failure(client, "agent unanswered", "local,paid"))
+        .startsWith("jakarta.transaction.SystemException");
+    assertThat(ledgers.preparedBranches()).isOne();
+    ledgers.commitOnMariaDbByHand();
+    stored.add("agent unanswered");
+    awaitAgreement();
+  }
+
+  private void refuseLastAgents(CheckClient client) throws Exception {
+    assertThat(failure(client, "mixed", "local,paid"))
+        .startsWith(ROLLED_BACK)
+        .contains("last agent", "xa=true", "'local'");
+    assertThat(failure(client, "mixed", "paid,stranger's agent")).startsWith(ROLLED_BACK);
+    awaitAgreement();
+  }
+
+  private void beTheLastAgentOfAStranger(Restartable server, CheckClient client) throws Exception {
+    String warning = "'local': it has committed as the last agent";
+    client.call(PATIENCE, Payments.class, "pay", "alone", "local");
+    assertThat(server.log()).doesNotContain(warning);
+    for (int i = 0; i < 2; i++) {
+      assertThat(client.call(PATIENCE, Payments.class, "pay", "alone", "local,stranger"))
+          .isEqualTo("true");
+    }
+    await().untilAsserted(() -> assertThat(server.log()).containsOnlyOnce(warning));
+    ledgers.postgres().execute("delete from ledger where name = 'alone'");
+  }
+
+  private static String failure(CheckClient client, String name, String pools) throws Exception {
+    return client.call(PATIENCE, Payments.class, "failure", name, pools);
   }
 
   private void pay(CheckClient client, String name, boolean commits) throws Exception {

@@ -22,7 +22,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -183,27 +182,15 @@ public final class Lab implements AutoCloseable {
     void run() throws Exception;
   }
 
-  /**
-   * Returns the round trips that the caller waits for and then all of them, as in "1, 2". Each is
-   * the median over several runs, since a stall or a timer adds one now and then.
-   */
+  /** Returns the round trips that the caller waits for and then all of them, as in "1, 2". */
   public String roundTrips(Work work) throws Exception {
-    // So that requests which do not wait for each other's answers count as one.
-    Duration lag = Duration.ofMillis(3);
-    relay().lag(lag);
-    long[] waited = new long[9];
-    long[] all = new long[waited.length];
-    for (int i = -3; i < waited.length; i++) {
-      long inTurnBefore = relay().roundTripsInTurn();
-      long allBefore = relay().roundTrips();
-      work.run();
-      waited[Math.max(0, i)] = relay().roundTripsInTurn() - inTurnBefore;
-      await().pollInterval(lag).until(() -> relay().isQuietFor(lag.multipliedBy(3)));
-      all[Math.max(0, i)] = relay().roundTrips() - allBefore;
-    }
-    Arrays.sort(waited);
-    Arrays.sort(all);
-    return waited[waited.length / 2] + ", " + all[all.length / 2];
+    return relay()
+        .roundTripsOf(
+            Duration.ofMillis(3),
+            () -> {
+              work.run();
+              return null;
+            });
   }
 
   @Override
