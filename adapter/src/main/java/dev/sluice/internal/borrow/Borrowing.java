@@ -330,7 +330,7 @@ public final class Borrowing<H extends ConnectionHandle> {
     }
     // Until its first write, EclipseLink reads beside its JTA transaction, in auto-commit.
     boolean isBesideJta = jta == Jta.OFF && lender.isInTransaction();
-    return purpose == Purpose.JDBC && !isBesideJta ? null : false;
+    return (purpose == Purpose.JDBC && !isBesideJta) ? null : false;
   }
 
   /** Opens the handle. If that fails, the server handle is given back. */

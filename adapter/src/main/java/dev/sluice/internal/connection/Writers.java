@@ -1,5 +1,6 @@
 package dev.sluice.internal.connection;
 
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -70,7 +71,7 @@ public final class Writers {
   }
 
   private void endLost(Predicate<Lost> isOver) {
-    for (Lost each : lost) {
+    for (Lost each : List.copyOf(lost)) {
       if (isOver.test(each) && lost.remove(each)) {
         end();
       }

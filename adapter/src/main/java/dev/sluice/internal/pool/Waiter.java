@@ -160,7 +160,7 @@ public final class Waiter {
     double waited = Math.max(1, now - since);
     long longest = longestWait(pool.capacity().hardLimit().waitLimit());
     double allowed = waited + Math.max(0, deadline.left());
-    return Math.min(1, waited / (longest == 0 ? allowed : Math.min(allowed, longest)));
+    return Math.min(1, waited / (longest == 0 ? allowed : Math.min(allowed, (double) longest)));
   }
 
   /** Ends its wait, if it had one. */
