@@ -8,12 +8,14 @@ import dev.sluice.Database;
 import dev.sluice.DatabaseException;
 import dev.sluice.it.harness.Lookup;
 import dev.sluice.it.harness.Pool;
+import dev.sluice.it.runner.Alone;
 import dev.sluice.it.runner.Case;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
 import java.util.logging.Level;
 
 /** Each server shows its transaction's timeout in a way of its own. */
+@Alone
 public class CommitTimeoutChecks extends PoolChecks {
   static final Pool STALLING = StallingDriver.pool("stalling").with("connectTimeout", "1s");
 

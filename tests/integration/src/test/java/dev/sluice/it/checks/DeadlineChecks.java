@@ -15,6 +15,7 @@ import dev.sluice.PoolExhaustedException;
 import dev.sluice.Tx;
 import dev.sluice.it.harness.Lookup;
 import dev.sluice.it.harness.Pool;
+import dev.sluice.it.runner.Alone;
 import dev.sluice.it.runner.Case;
 import java.sql.Connection;
 import java.sql.SQLTimeoutException;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Deadlines and cancellation over a running statement, and the server's own limit on a wait. */
+@Alone
 public class DeadlineChecks extends PoolChecks {
   private static final Pool IMPATIENT =
       Pool.h2("impatient").withMaxSize(1).withServerWait(Duration.ofSeconds(1));

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.it.appservers.PayaraMicro;
 import dev.sluice.it.databases.cases.RowsCases;
 import dev.sluice.it.databases.cases.SecretCases;
-import dev.sluice.it.databases.cases.TypeCases;
 import dev.sluice.it.databases.rig.Engine;
 import dev.sluice.it.databases.rig.Layout;
 import dev.sluice.it.databases.rig.Schema;
@@ -36,8 +35,8 @@ class DatabasesIT {
   @BeforeAll
   static void start() throws Exception {
     PayaraMicro micro = new PayaraMicro("databases");
-    Layout.place(Engine.POSTGRES, ScratchPostgres.shared(), Ports.free());
-    Layout.place(Engine.MARIADB, ScratchMariaDb.shared(), Ports.free());
+    Layout.place(Engine.POSTGRES, ScratchPostgres.shared(), Ports.reserve());
+    Layout.place(Engine.MARIADB, ScratchMariaDb.shared(), Ports.reserve());
     Layout.placeFiles(micro.directory());
     // A driver may take a URL's password for a host name, which must not reach a name server.
     Path hosts =
@@ -48,9 +47,7 @@ class DatabasesIT {
         micro
             .jvmOptions(Layout.jvmOptions())
             .jvmOptions(
-                RowsCases.HEAP,
-                "-Duser.timezone=" + TypeCases.ZONE,
-                "-Djdk.net.hosts.file=" + hosts)
+                RowsCases.HEAP, "-Duser.timezone=America/St_Johns", "-Djdk.net.hosts.file=" + hosts)
             .libraries(
                 Build.jarOf(org.postgresql.Driver.class),
                 Build.jarOf(org.mariadb.jdbc.Driver.class))

@@ -18,7 +18,7 @@ public final class Launcher {
 
   /** Starts the example on a free port, and waits until it is up. */
   public static ServerProcess start(String name) {
-    int port = Ports.free();
+    int port = Ports.reserve();
     return launch(name, String.valueOf(port), port, WAR).awaitLog(RUNNING);
   }
 

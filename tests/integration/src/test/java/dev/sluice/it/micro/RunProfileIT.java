@@ -64,7 +64,7 @@ class RunProfileIT {
       Path descriptor = archive.getPath("WEB-INF/web.xml");
       Files.writeString(descriptor, Files.readString(descriptor).replace(">30s<", ">soon<"));
     }
-    int port = Ports.free();
+    int port = Ports.reserve();
 
     assertThat(failure(String.valueOf(port), war))
         .contains("The deployment failed", "connMaxIdleTime", "soon");

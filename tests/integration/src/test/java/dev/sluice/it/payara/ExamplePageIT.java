@@ -82,7 +82,7 @@ class ExamplePageIT {
         .as(ZipExporter.class)
         .exportTo(war.toFile());
     PlaywrightAssertions.setDefaultAssertionTimeout(30_000);
-    server = launch(Ports.free());
+    server = launch(Ports.reserve());
     chromium = Chromium.open();
     server.awaitLog(Launcher.RUNNING);
     bank = new BankClient(server.baseUri());

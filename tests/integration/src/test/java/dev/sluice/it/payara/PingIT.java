@@ -51,7 +51,7 @@ class PingIT extends OnPayaraServer {
 
   @Test
   void aWrongPortGivesTheDriversMessage() throws IOException {
-    domain.create(pool.with("url", "jdbc:h2:tcp://127.0.0.1:" + Ports.free() + "/mem:none"));
+    domain.create(pool.with("url", "jdbc:h2:tcp://127.0.0.1:" + Ports.reserve() + "/mem:none"));
     assertThat(failedPing()).contains("Connection refused");
   }
 

@@ -95,7 +95,7 @@ final class RemoteH2 {
   }
 
   private static int startServer() {
-    int port = Ports.free();
+    int port = Ports.reserve();
     ProcessBuilder command =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),

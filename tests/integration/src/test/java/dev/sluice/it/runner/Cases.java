@@ -8,6 +8,7 @@ import dev.sluice.it.harness.CheckWar;
 import dev.sluice.it.harness.Selection;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,21 @@ public final class Cases {
   private final Map<Variant, Future<String>> started = new HashMap<>();
 
   Cases(CasePackage source) {
-    selected = source.variants().stream().filter(v -> Selection.includes(v.name())).toList();
+    // Those that run alone follow each other, so that the other JVM is waited for only once.
+    selected =
+        source.variants().stream()
+            .filter(variant -> Selection.includes(variant.name()))
+            .sorted(Comparator.comparing(Cases::runsAlone))
+            .toList();
+    selected.stream()
+        .filter(Cases::runsAlone)
+        .map(Variant::name)
+        .forEach(MachineLock.ALONE_BY_NAME::add);
+  }
+
+  private static boolean runsAlone(Variant variant) {
+    return variant.type().isAnnotationPresent(Alone.class)
+        || variant.method().isAnnotationPresent(Alone.class);
   }
 
   /** A WAR of every package that the suite's {@link CasesIn} methods name, with their pools. */

@@ -1,6 +1,7 @@
 package dev.sluice.it.signon;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.Conn;
 import dev.sluice.Database;
@@ -23,7 +24,7 @@ public class SignOnChecks {
     inTransaction(
         () -> {
           assertThat(own.queryRow(USER, String.class)).isEqualTo("sa");
-          assertIsClerkOrRefused(Lookup.database(LOCAL));
+          assertIsRefused(Lookup.database(LOCAL));
         });
     assertThat(Lookup.database(LOCAL).queryRow(USER, String.class)).isEqualTo("clerk");
   }
@@ -35,7 +36,7 @@ public class SignOnChecks {
         () -> {
           try (Conn open = own.conn()) {
             assertThat(open.queryRow(USER, String.class)).isEqualTo("sa");
-            assertIsClerkOrRefused(Lookup.database(BESIDE));
+            assertIsRefused(Lookup.database(BESIDE));
           }
         });
   }
@@ -46,7 +47,7 @@ public class SignOnChecks {
     inTransaction(
         () -> {
           assertThat(own.queryRow(USER, String.class)).isEqualTo("sa");
-          assertIsClerkOrRefused(Lookup.database(XA));
+          assertThat(Lookup.database(XA).queryRow(USER, String.class)).isEqualTo("clerk");
         });
   }
 
@@ -56,12 +57,10 @@ public class SignOnChecks {
     return own;
   }
 
-  private static void assertIsClerkOrRefused(Database mapped) {
-    try {
-      assertThat(mapped.queryRow(USER, String.class)).isEqualTo("clerk");
-    } catch (DatabaseException refused) {
-      assertThat(refused).hasMessageContaining("xa=true");
-    }
+  private static void assertIsRefused(Database mapped) {
+    assertThatThrownBy(() -> mapped.queryRow(USER, String.class))
+        .isInstanceOf(DatabaseException.class)
+        .hasMessageContaining("xa=true");
   }
 
   private static void inTransaction(Runnable work) throws Exception {

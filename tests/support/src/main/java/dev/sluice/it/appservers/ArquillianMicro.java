@@ -24,7 +24,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  */
 public final class ArquillianMicro extends ArquillianExtension implements Server {
   // Arquillian reads its settings once in a JVM, so every class gets the same port and directory.
-  private static final int PORT = Ports.free();
+  private static final int PORT = Ports.reserve();
   private static final String DIRECTORY = "arquillian";
 
   private final Collection<Pool> pools;

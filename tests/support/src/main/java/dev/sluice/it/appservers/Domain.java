@@ -35,8 +35,8 @@ public final class Domain implements Restartable {
           "-Dcom.sun.enterprise.tools.admingui.NO_NETWORK=true");
 
   private final Path directory;
-  private final int httpPort = Ports.free();
-  private final int adminPort = Ports.free();
+  private final int httpPort = Ports.reserve();
+  private final int adminPort = Ports.reserve();
   private final Multimode asadmin;
 
   /**

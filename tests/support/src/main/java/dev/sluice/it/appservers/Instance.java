@@ -10,15 +10,15 @@ import java.nio.file.Path;
 public final class Instance implements Server {
   private final Domain domain;
   private final String name;
-  private final int httpPort = Ports.free();
-  private final int jmxPort = Ports.free();
+  private final int httpPort = Ports.reserve();
+  private final int jmxPort = Ports.reserve();
 
   public Instance(Domain domain, String name) {
     this.domain = domain;
     this.name = name;
     domain.asadmin(
         "create-local-instance --checkports=false --systemproperties HTTP_LISTENER_PORT=%d:ASADMIN_LISTENER_PORT=%d:JMX_SYSTEM_CONNECTOR_PORT=%d %s"
-            .formatted(httpPort, Ports.free(), jmxPort, name));
+            .formatted(httpPort, Ports.reserve(), jmxPort, name));
     domain.asadmin(
         "set configs.config.%s-config.admin-service.jmx-connector.system.enabled=true"
             .formatted(name));

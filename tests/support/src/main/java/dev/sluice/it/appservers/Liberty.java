@@ -64,7 +64,7 @@ public final class Liberty {
     applications.checks().unshareable().writeTo(apps);
     applications.writeProbeEar(apps);
 
-    int port = Ports.free();
+    int port = Ports.reserve();
     Files.write(
         directory.resolve("server.xml"),
         List.of(

@@ -41,7 +41,7 @@ public final class PayaraMicro {
 
   /** Keeps the server's files and logs in {@link Build#scratch}. */
   public PayaraMicro(String name) {
-    this(name, Ports.free());
+    this(name, Ports.reserve());
   }
 
   PayaraMicro(String name, int port) {

@@ -68,7 +68,7 @@ public final class WildFly {
     applications.checks().writeTo(deployments);
     applications.writeProbeEar(deployments);
 
-    int port = Ports.free();
+    int port = Ports.reserve();
     ProcessBuilder run =
         script(
             home,
@@ -76,7 +76,7 @@ public final class WildFly {
             "-b=127.0.0.1",
             "-bmanagement=127.0.0.1",
             "-Djboss.http.port=" + port,
-            "-Djboss.management.http.port=" + Ports.free());
+            "-Djboss.management.http.port=" + Ports.reserve());
     run.command().addAll(List.of(properties));
     ServerProcess server =
         ServerProcess.launch(run, home.resolve("server.log"), port).awaitLog(STARTED);

@@ -51,7 +51,7 @@ public abstract class ScratchServer implements AutoCloseable {
   /** Installs and starts a server in a new directory. */
   static <S extends ScratchServer> S create(String name, BiFunction<Path, Integer, S> constructor) {
     try {
-      S server = constructor.apply(Files.createTempDirectory("sluice-" + name), Ports.free());
+      S server = constructor.apply(Files.createTempDirectory("sluice-" + name), Ports.reserve());
       try {
         server.install();
       } catch (IOException | RuntimeException e) {

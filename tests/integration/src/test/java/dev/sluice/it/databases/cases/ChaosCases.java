@@ -65,7 +65,7 @@ public class ChaosCases {
     GIVEN_UP,
     DEADLINE,
     CONNECTION_LOST,
-    /** Payara's exception does not say why. */
+    /** Payara's exception does not say why, so a fault must have struck during the transfer. */
     JTA_COMMIT;
 
     /** A connection error, PostgreSQL's shutdown or kill, and MariaDB's kill. */
@@ -79,9 +79,10 @@ public class ChaosCases {
           return DEADLINE;
         } else if (String.valueOf(sqlState(link)).matches(LOST)) {
           return CONNECTION_LOST;
-        } else if (link.getClass().getPackageName().equals("jakarta.transaction")) {
-          return JTA_COMMIT;
         }
+      }
+      if (failure.getClass().getPackageName().equals("jakarta.transaction")) {
+        return JTA_COMMIT;
       }
       throw new AssertionError("No fault explains this failure", failure);
     }
@@ -134,6 +135,8 @@ public class ChaosCases {
           Face face = Face.alternating(id);
           Bank bank = banks.get(random.nextInt(2));
           Route route = Route.values()[random.nextInt(Route.values().length)];
+          List<Bank> used = route == Route.TWO_PHASE ? banks : List.of(bank);
+          long start = System.nanoTime();
           Verdict verdict =
               switch (route) {
                 case HANDLE -> bank.onHandle(face, id, random);
@@ -142,15 +145,19 @@ public class ChaosCases {
                 case TWO_PHASE ->
                     inJta(face, List.of(banks.get(0).xa, banks.get(1).xa), id, random);
               };
+          if (verdict.cause() == Cause.JTA_COMMIT) {
+            assertThat(used)
+                .as("struck, for %s", verdict)
+                .anyMatch(each -> each.wasStruckSince(start));
+          }
           byRoute
               .computeIfAbsent(route + " " + face, k -> new ConcurrentLinkedQueue<>())
               .add(verdict);
           if (route == Route.TWO_PHASE) {
             spanning.add(id);
-            banks.get(0).record(id, verdict);
-            banks.get(1).record(id, verdict);
-          } else {
-            bank.record(id, verdict);
+          }
+          for (Bank each : used) {
+            each.record(id, verdict);
           }
         };
     try (Load load = new Load(postgres, THREADS, step)) {
@@ -239,6 +246,9 @@ public class ChaosCases {
     private final Map<Long, Verdict> verdicts = new ConcurrentHashMap<>();
     private final AtomicLong acknowledged = new AtomicLong();
 
+    /** When its last fault ended, or null during one. */
+    private volatile Long calmSince = System.nanoTime();
+
     Bank(Site site) throws SQLException {
       this.site = site;
       local = site.pool(Purpose.LOCAL).withTimeout(Duration.ofSeconds(1));
@@ -257,8 +267,14 @@ public class ChaosCases {
       }
     }
 
+    boolean wasStruckSince(long time) {
+      Long since = calmSince;
+      return since == null || since - time > 0;
+    }
+
     /** Causes the fault, then waits for proof that the pools have recovered from it. */
     void suffer(Fault fault, Random random) throws Exception {
+      calmSince = null;
       switch (fault) {
         case KILL -> {
           site.killSessions(Purpose.LOCAL);
@@ -274,8 +290,13 @@ public class ChaosCases {
             site.relay().dropReplyTo(site.engine() == Engine.MARIADB ? "commit" : "");
         case CUT -> site.relay().cut();
       }
+      // A reply is lost only once there is one.
+      calmSince = fault == Fault.LOST_REPLY ? null : System.nanoTime();
       long before = acknowledged.get();
       await().atMost(Duration.ofSeconds(45)).until(() -> acknowledged.get() > before + 50);
+      if (calmSince == null) {
+        calmSince = System.nanoTime();
+      }
     }
 
     /** Checks the ledger against the verdicts and the balances, and returns its ids. */

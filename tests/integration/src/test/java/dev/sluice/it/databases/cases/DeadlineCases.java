@@ -18,6 +18,7 @@ import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Session;
 import dev.sluice.it.databases.rig.Site;
 import dev.sluice.it.databases.rig.Sql;
+import dev.sluice.it.runner.Alone;
 import dev.sluice.it.runner.Case;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,6 +34,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A deadline holds whatever the network does, and a cancel hits only its own statement. */
+@Alone
 public class DeadlineCases {
   private static final Duration DEADLINE = Duration.ofMillis(300);
   private static final Duration GRACE = Duration.ofMillis(250);

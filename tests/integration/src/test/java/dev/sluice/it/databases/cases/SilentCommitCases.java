@@ -10,6 +10,7 @@ import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Site;
 import dev.sluice.it.harness.CapturedLog;
 import dev.sluice.it.harness.Lookup;
+import dev.sluice.it.runner.Alone;
 import dev.sluice.it.runner.Case;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.UserTransaction;
@@ -34,6 +35,7 @@ public class SilentCommitCases {
   @Case(
       on = {POSTGRES, MARIADB},
       seconds = 30)
+  @Alone
   public void onASilentNetworkItEndsThenWithItsOutcomeUnknown(Site site, Kind kind)
       throws Exception {
     Database pool = site.poolWithIdle(kind.purpose, 1);

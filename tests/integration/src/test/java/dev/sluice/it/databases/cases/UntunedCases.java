@@ -11,11 +11,13 @@ import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.Load;
 import dev.sluice.it.databases.rig.Purpose;
 import dev.sluice.it.databases.rig.Site;
+import dev.sluice.it.runner.Alone;
 import dev.sluice.it.runner.Case;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A server's pool that has nothing set but its login, under load and through an outage. */
+@Alone
 public class UntunedCases {
   @Case(on = {POSTGRES, MARIADB})
   public void aWebLoadCausesFewLogins(Site site) throws Exception {

@@ -26,7 +26,7 @@ class ClientsIT {
 
   @BeforeAll
   static void start() {
-    Layout.place(Engine.POSTGRES, ScratchPostgres.shared(), Ports.free());
+    Layout.place(Engine.POSTGRES, ScratchPostgres.shared(), Ports.reserve());
     CheckWar war =
         Cases.war(ClientsIT.class)
             .packageOf(ScratchServer.class)

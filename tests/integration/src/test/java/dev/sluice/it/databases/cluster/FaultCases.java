@@ -1,21 +1,27 @@
 package dev.sluice.it.databases.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
 import dev.sluice.StandaloneDatabase;
 import dev.sluice.it.scratch.Relay;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.junit.jupiter.api.Test;
 
 /** Two nodes with every cluster feature on, under seeded faults and synchronous replication. */
 abstract class FaultCases extends OnAPair {
   private static final long SEED = Long.getLong("faults.seed", 1);
+
+  /** A connection error, or PostgreSQL's word that it is shutting down. */
+  private static final String CONNECTION_LOST = "08...|57P0[123]";
 
   private enum Fault {
     STALL,
@@ -29,6 +35,7 @@ abstract class FaultCases extends OnAPair {
 
   private final AtomicReferenceArray<StandaloneDatabase> nodes = new AtomicReferenceArray<>(2);
   private final History history = new History();
+  private final AtomicLong reads = new AtomicLong();
   private boolean isPromoted;
 
   private StandaloneDatabase node() {
@@ -55,6 +62,10 @@ abstract class FaultCases extends OnAPair {
         cause(fault, random);
         first.awaitMore(1);
         second.awaitMore(1);
+        long before = reads.get();
+        await("reads after " + fault)
+            .atMost(Duration.ofSeconds(30))
+            .until(() -> reads.get() > before + 10);
       }
       history.awaitMore(100);
     }
@@ -63,17 +74,22 @@ abstract class FaultCases extends OnAPair {
 
   private void writeAndRead(int node) throws InterruptedException {
     Database db = nodes.get(node);
+    StandaloneDatabase other = nodes.get(1 - node);
     long id = history.write(db);
     try {
       if (id != 0) {
         // Every other read is the other node's.
-        Database view = id % 4 < 2 ? db.replica() : nodes.get(1 - node).replica(db.commitToken());
+        Database view = id % 4 < 2 ? db.replica() : other.replica(db.commitToken());
         assertThat(view.queryRow("select count(*) from ledger where id = ?", int.class, id))
             .as("seed %d", SEED)
             .isEqualTo(2);
+        reads.incrementAndGet();
       }
-    } catch (DatabaseException theFaultsDoing) {
-      // A read may fail, but never be stale.
+    } catch (DatabaseException failure) {
+      boolean wasRedeployed = !nodes.get(node).equals(db) || !nodes.get(1 - node).equals(other);
+      if (!wasRedeployed && !String.valueOf(failure.sqlState()).matches(CONNECTION_LOST)) {
+        throw new AssertionError("No fault explains this failed read", failure);
+      }
     }
     Thread.sleep(10);
   }

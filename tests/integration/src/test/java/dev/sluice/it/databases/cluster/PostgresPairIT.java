@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.Database;
 import dev.sluice.PoolExhaustedException;
 import dev.sluice.Tx;
+import dev.sluice.it.runner.Alone;
 import dev.sluice.it.scratch.Replicated;
 import java.io.StringReader;
 import java.sql.Connection;
@@ -79,6 +80,7 @@ class PostgresPairIT extends PairCases {
   }
 
   @Test
+  @Alone
   void workThatIsNotCommittedKeepsNoReadFromALevelStandby() {
     Database db = warm();
     try (Tx open = db.begin()) {

@@ -16,6 +16,7 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Period;
 import java.time.temporal.ChronoUnit;
@@ -52,6 +53,35 @@ class ArraysIT {
         "create table post (id int, scores int array, tags text array, readers bigint array, days %s array)"
             .formatted(day));
     return lab.open("maxOpenConns=1").withConverters(ID);
+  }
+
+  @On({POSTGRES, H2})
+  void aTypedArrayIsOneArgument(Lab lab) throws Exception {
+    lab.createEntries();
+    lab.run("insert into entry values (1), (2), (4)");
+    Database db = lab.open();
+    String sql = "select id from entry where id = any(?) order by id";
+
+    assertThat(db.queryList(sql, int.class, Arg.array("integer", List.of(2, 4, 9))))
+        .containsExactly(2, 4);
+    assertThat(db.queryList(sql, int.class, Arg.array("integer"))).isEmpty();
+  }
+
+  @On({POSTGRES, H2})
+  void timesInAnArrayAreAsExactAsSingleOnes(Lab lab) {
+    Database db = lab.open();
+
+    assertThat(db.queryRow("select array[time '12:00:00.123456', null]", LocalTime[].class))
+        .containsExactly(LocalTime.parse("12:00:00.123456"), null);
+    assertThat(db.queryRow("select array[array[date '1582-10-10']]", LocalDate[][].class)[0])
+        .containsExactly(LocalDate.parse("1582-10-10"));
+    assertThat(db.queryRow("select array[timestamp '1582-10-10 02:30:00']", LocalDateTime[].class))
+        .containsExactly(LocalDateTime.parse("1582-10-10T02:30"));
+    assertThat(
+            db.queryRow(
+                "select array[timestamp with time zone '2026-03-29 02:30:00+05:45']",
+                Instant[].class))
+        .containsExactly(Instant.parse("2026-03-28T20:45:00Z"));
   }
 
   @On({POSTGRES, PGBOUNCER, H2})

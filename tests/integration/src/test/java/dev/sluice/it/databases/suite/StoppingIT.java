@@ -118,7 +118,7 @@ class StoppingIT {
   void andOnH2OverTcp(Lab lab) throws Exception {
     assertThat(org.h2.engine.SysProperties.BIND_ADDRESS).isEqualTo("127.0.0.1");
     org.h2.tools.Server server =
-        org.h2.tools.Server.createTcpServer("-tcpPort", "" + Ports.free()).start();
+        org.h2.tools.Server.createTcpServer("-tcpPort", "" + Ports.reserve()).start();
     lab.closing(server::stop);
     Relay relay = lab.closing(new Relay(server.getPort()));
     String url = lab.url().replace("mem:", "tcp://127.0.0.1:" + relay.port() + "/mem:");

@@ -12,8 +12,10 @@ import dev.sluice.Database;
 import dev.sluice.it.databases.cluster.Callers;
 import dev.sluice.it.databases.rig.Face;
 import dev.sluice.it.databases.rig.Sql;
+import dev.sluice.it.runner.Alone;
 
 /** A pool that has nothing set but its login, under load and through an outage. */
+@Alone
 class UntunedIT {
   @On({POSTGRES, MARIADB})
   void callersWhoPauseBetweenQueriesCauseFewLogins(Lab lab, Face face) throws Exception {

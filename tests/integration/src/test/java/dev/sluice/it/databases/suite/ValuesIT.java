@@ -63,6 +63,18 @@ class ValuesIT {
     };
   }
 
+  @On({POSTGRES, MARIADB, MYSQL, H2})
+  void theDatabasesClockReadsAsNowAlsoAfterAReset(Lab lab) {
+    TimeZone.setDefault(TimeZone.getTimeZone("America/St_Johns"));
+    Database db = lab.open("maxOpenConns=1");
+    for (int round = 0; round < 2; round++) {
+      Instant before = Instant.now();
+      assertThat(db.queryRow("select current_timestamp(6)", Instant.class))
+          .isBetween(before.minusSeconds(1), Instant.now().plusSeconds(1));
+      db.exec(lab.is(POSTGRES) ? "set work_mem = '8MB'" : "set @v = 1");
+    }
+  }
+
   @On
   void everyTypeComesBackInEveryPairOfZones(Lab lab) throws Exception {
     Random random = new Random(SEED);

@@ -55,8 +55,8 @@ class DiagnosisIT {
     ScratchPostgres postgres = ScratchPostgres.shared();
     postgres.execute("create schema diagnosis");
     network = new Relay(postgres.port());
-    int metricsPort = Ports.free();
-    int exporterPort = Ports.free();
+    int metricsPort = Ports.reserve();
+    int exporterPort = Ports.reserve();
     String exporter =
         "-javaagent:%s=127.0.0.1:%d:%s"
             .formatted(

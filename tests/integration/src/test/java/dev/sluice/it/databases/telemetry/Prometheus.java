@@ -45,7 +45,7 @@ final class Prometheus implements AutoCloseable {
             static_configs: [{targets: ['127.0.0.1:%d']}]
         """
             .formatted(openTelemetry, jmxExporter));
-    int port = Ports.free();
+    int port = Ports.reserve();
     ProcessBuilder command =
         new ProcessBuilder(
                 "prometheus",
