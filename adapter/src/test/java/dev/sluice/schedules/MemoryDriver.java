@@ -134,6 +134,7 @@ public final class MemoryDriver extends FakeXaDataSource implements Driver {
     public Object call(Method method, Object[] args) {
       return switch (method.getName()) {
         case "getDatabaseProductName", "getDriverName" -> "Memory";
+        case "getURL" -> "jdbc:memory:";
         case "supportsSavepoints", "dataDefinitionCausesTransactionCommit" -> false;
         default -> unmodelled(method);
       };
