@@ -1,11 +1,13 @@
 package dev.sluice.it.payara;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.it.harness.Build;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -49,8 +51,26 @@ final class Manual {
 
   /** Its first block in that language. */
   String block(String language) {
-    Matcher block = Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(text);
-    assertThat(block.find()).as("a block of %s", language).isTrue();
-    return block.group(1);
+    return blocks(language).get(0);
+  }
+
+  /** Its blocks in that language, of which there must be one at least. */
+  List<String> blocks(String language) {
+    List<String> blocks =
+        Pattern.compile("(?s)```" + language + "\n(.*?)```")
+            .matcher(text)
+            .results()
+            .map(block -> block.group(1))
+            .toList();
+    assertThat(blocks).as("the blocks of %s", language).isNotEmpty();
+    return blocks;
+  }
+
+  /** The blocks that follow words such as "Save this as `pom.xml`:", by their file names. */
+  Map<String, String> files() {
+    return Pattern.compile("(?s)as\\s`([^`]+)`:\n\n```\\w+\n(.*?)```")
+        .matcher(text)
+        .results()
+        .collect(toMap(file -> file.group(1), file -> file.group(2)));
   }
 }
