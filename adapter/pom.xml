@@ -190,10 +190,12 @@
               <!--
                 One thread runs at a time, and with more processors Lincheck has the others spin.
                 With one identity hash for all objects, a set has the same order in each run.
+                Lincheck copies what a static field leads to, and a logger leads to patterns.
               -->
               <argLine>
                 -XX:ActiveProcessorCount=1 -XX:+UnlockExperimentalVMOptions -XX:hashCode=2
                 -XX:TieredStopAtLevel=1 -Xshare:off -Dlincheck.logLevel=ERROR
+                --add-opens java.base/java.util.regex=ALL-UNNAMED
               </argLine>
             </configuration>
           </plugin>

@@ -32,6 +32,8 @@ public enum Quirk {
   BRANCH_NEEDS_MANUAL_COMMIT,
   /** A prepared XA branch ends with its connection. */
   LOSES_PREPARED_BRANCHES,
+  /** Only a user with a special grant may list the prepared XA branches. */
+  RECOVERY_NEEDS_GRANT,
   /** A transaction can end with no failure that Sluice hears of. */
   MAY_END_UNHEARD,
   /** {@link Transactions#wasUndoneBy} knows every failure that ends a transaction. */

@@ -15,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  * What a crash would do to a branch that is about to be prepared.
  *
  * @param outlastsCrash false for a database that ends with this JVM
+ * @param needsGrant whether the database lists prepared branches only to a user with a grant
  * @param obstacle why nothing would finish it, or null
  */
-record Recoverability(Enlistment branch, boolean outlastsCrash, @Nullable String obstacle) {
+record Recoverability(
+    Enlistment branch, boolean outlastsCrash, boolean needsGrant, @Nullable String obstacle) {
   /** Returns null for a branch that has nothing to prepare. */
   static @Nullable Recoverability of(Enlistment branch) {
     Borrow borrow = branch.borrow();
@@ -37,14 +39,15 @@ record Recoverability(Enlistment branch, boolean outlastsCrash, @Nullable String
     }
     String url = borrow.dialer().settings().url();
     if (Dialects.at(url).endsWithThisJvm(url)) {
-      return new Recoverability(branch, false, null);
+      return new Recoverability(branch, false, false, null);
     }
     String obstacle = branch.coordinator.whyNeverRecovered(xid);
     if (obstacle == null && !isKept) {
       obstacle =
           "this database's driver cannot find a prepared branch again. Keep this pool's work in transactions of its own";
     }
-    return new Recoverability(branch, true, obstacle);
+    return new Recoverability(
+        branch, true, borrow.dialect().has(Quirk.RECOVERY_NEEDS_GRANT), obstacle);
   }
 
   /** Returns whether the database has heard of the transaction, and can still be asked about it. */
@@ -75,7 +78,9 @@ record Recoverability(Enlistment branch, boolean outlastsCrash, @Nullable String
           "this server rolls XA branches back if it does not learn how their last agent's commit has ended. "
               + lastAgent;
     }
-    why = why != null ? why : RecoveryGrant.whyMissing(branch.lender, branch.coordinator);
+    if (why == null && needsGrant) {
+      why = RecoveryGrant.whyMissing(branch.lender, branch.coordinator);
+    }
     if (why != null) {
       throw pool.name()
           .failure(

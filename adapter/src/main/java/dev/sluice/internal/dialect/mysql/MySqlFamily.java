@@ -122,6 +122,9 @@ public abstract class MySqlFamily extends Dialect {
     // MariaDB may put a version of MySQL's in front of its own.
     version = connection.getMetaData().getDatabaseProductVersion().replaceFirst("^5\\.5\\.5-", "");
     isMariaDbServer = version.contains("MariaDB");
+    if (!isMariaDbServer) {
+      add(Quirk.RECOVERY_NEEDS_GRANT);
+    }
     if (isMariaDbServer ? !isAtLeast(10, 5) : !isAtLeast(5, 7)) {
       throw new SQLException(
           "Sluice needs MySQL 5.7 or MariaDB 10.5 or later, but the url property leads to "

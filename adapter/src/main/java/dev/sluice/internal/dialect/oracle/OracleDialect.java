@@ -84,6 +84,7 @@ public final class OracleDialect extends Dialect {
         connection,
         SYNTAX,
         Quirk.LOBS_USE_SESSION,
+        Quirk.RECOVERY_NEEDS_GRANT,
         Quirk.TELLS_OF_ROLLBACKS,
         Quirk.KEEPS_SAVEPOINTS);
     use(new OracleTransactions(this));

@@ -68,6 +68,7 @@ public final class SqlServerDialect extends Dialect {
         SYNTAX,
         Quirk.ROLLS_BACK_AT_CLOSE,
         Quirk.MAY_END_UNHEARD,
+        Quirk.RECOVERY_NEEDS_GRANT,
         Quirk.KEEPS_SAVEPOINTS,
         // The driver would read the rest into memory, however large.
         Quirk.STREAMS_ALONE,
