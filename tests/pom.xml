@@ -17,6 +17,7 @@
   <modules>
     <module>support</module>
     <module>integration</module>
+    <module>spring-boot</module>
     <module>benchmarks</module>
   </modules>
 

@@ -20,9 +20,12 @@ class PagesIT {
 
   @Test
   void theRecipesAreTheTestedClasses() throws IOException {
-    assertThat(blocks(RECIPES, "java"))
-        .isNotEmpty()
-        .containsExactlyInAnyOrderElementsOf(codeIn(JAVA.resolve("databases/recipes")));
+    List<String> tested = codeIn(JAVA.resolve("databases/recipes"));
+    tested.addAll(
+        codeIn(
+            Build.root().resolve("tests/spring-boot/src/test/java/dev/sluice/it/spring/recipe")));
+
+    assertThat(blocks(RECIPES, "java")).isNotEmpty().containsExactlyInAnyOrderElementsOf(tested);
   }
 
   @Test
