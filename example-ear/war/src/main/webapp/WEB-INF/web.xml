@@ -14,7 +14,7 @@
       <name>name</name>
       <value>bank</value>
     </property>
-    <!-- Payara ships H2. Without DB_CLOSE_DELAY the data would go with the last connection. -->
+    <!-- Payara ships H2. DB_CLOSE_DELAY is optional: it keeps the data until the JVM ends. -->
     <property>
       <name>url</name>
       <value>jdbc:h2:mem:bank;DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=10000</value>
