@@ -13,6 +13,7 @@ import dev.sluice.DeadlineExceededException;
 import dev.sluice.PoolExhaustedException;
 import jakarta.resource.ResourceException;
 import java.net.ConnectException;
+import java.net.NoRouteToHostException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -175,5 +176,20 @@ class OutageTest extends OnFakePool {
     for (Caller<Throwable> caller : callers) {
       assertThat(caller.result()).isNull();
     }
+  }
+
+  /** Such a caller finds its next turn due each time, and so never has to pause. */
+  @Test
+  void maxWaitHoldsWhereEachLoginIsSlowToFail() {
+    Database cued = worked("maxWait=900ms", "connectTimeout=5s");
+    BEFORE.put(
+        "connect",
+        () -> {
+          tries.incrementAndGet();
+          Thread.sleep(450);
+          throw new NoRouteToHostException("No route to host");
+        });
+    assertThatThrownBy(cued::ping).hasMessageContaining("could not log in");
+    assertThat(tries).hasValueBetween(1, 2);
   }
 }

@@ -34,6 +34,9 @@ final class Acquisition {
   /** When it gives up on a database that is down. Null until it has met an outage. */
   private @Nullable Deadline patience;
 
+  /** Whether its own login has met the outage. The next try is then held to the limits on waits. */
+  private boolean hasMetOutage;
+
   Acquisition(Pool pool, Waiter waiter, @Nullable Credentials login) {
     this.pool = pool;
     this.waiter = waiter;
@@ -75,7 +78,7 @@ final class Acquisition {
   }
 
   private void await() throws SQLException {
-    if (pool.resets.await(deadline, this::takeIdle) || takeIdleOrPlace()) {
+    if (!hasMetOutage && (pool.resets.await(deadline, this::takeIdle) || takeIdleOrPlace())) {
       return;
     }
     long since = pool.scheduler().now();
@@ -171,6 +174,7 @@ final class Acquisition {
       } else if (!Dialer.isFull(e) && givesUp()) {
         throw anew(Objects.requireNonNullElse(refusal(), e));
       }
+      hasMetOutage = !Dialer.isFull(e);
       return null;
     }
   }

@@ -147,10 +147,6 @@ public final class Waiter {
     state = State.DONE;
   }
 
-  public boolean isWaiting() {
-    return state == State.WAITING;
-  }
-
   public long since() {
     return since;
   }
