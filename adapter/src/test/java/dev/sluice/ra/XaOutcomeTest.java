@@ -4,6 +4,7 @@ import static dev.sluice.ra.CuedDriver.BEFORE;
 import static dev.sluice.ra.CuedDriver.CALLS;
 import static dev.sluice.ra.CuedDriver.CUES;
 import static dev.sluice.ra.CuedDriver.throwing;
+import static dev.sluice.ra.FakeServer.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -12,6 +13,8 @@ import dev.sluice.Conn;
 import dev.sluice.Database;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -145,5 +148,39 @@ class XaOutcomeTest extends OnFakePool {
     assertThat(recovery.get(5, TimeUnit.SECONDS))
         .isInstanceOfSatisfying(XAException.class, hasCode(XAException.XAER_RMERR))
         .hasMessageContaining("XA_RECOVER_ADMIN");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"xa.prepare", "xa.commit", "xa.rollback"})
+  void aBranchIsFinishedThoughTheDriverThrowsAnUncheckedException(String failing) throws Exception {
+    XAResource resource = branch();
+    String decision = failing.equals("xa.commit") ? "xa.commit" : "xa.rollback";
+    AtomicBoolean isPrepared = new AtomicBoolean();
+    BEFORE.put("xa.prepare", () -> isPrepared.getAndSet(true));
+    CUES.put("xa.recover", () -> isPrepared.get() ? new Xid[] {XID} : new Xid[0]);
+    // A rollback fails on the branch's own connection, and then once more in the background.
+    int failures = failing.equals("xa.rollback") ? 2 : 1;
+    AtomicInteger tries = new AtomicInteger();
+    CUES.put(failing, throwing(new IllegalStateException("a bug in the driver")));
+    CUES.put(
+        decision,
+        () -> {
+          if (tries.incrementAndGet() <= failures) {
+            throw new IllegalStateException("a bug in the driver");
+          }
+          return isPrepared.getAndSet(false);
+        });
+
+    if (failing.equals("xa.prepare")) {
+      assertThatThrownBy(() -> resource.prepare(XID))
+          .isInstanceOfSatisfying(XAException.class, hasCode(XAException.XA_RBROLLBACK));
+    } else if (failing.equals("xa.commit")) {
+      resource.prepare(XID);
+      resource.commit(XID, false);
+    } else {
+      resource.prepare(XID);
+      resource.rollback(XID);
+    }
+    await().until(() -> !isPrepared.get());
   }
 }

@@ -38,6 +38,9 @@ public final class DriverBranch {
       action.run();
     } catch (XAException e) {
       throw XaFailures.toSql(e);
+    } catch (RuntimeException e) {
+      // Nobody knows how far the driver has got, so the branch may be prepared or committed.
+      throw new SQLException(e.toString(), "08007", e);
     }
   }
 

@@ -85,7 +85,7 @@ public final class Recovery {
       } finally {
         connection.close(pool.connectTimeout());
       }
-    } catch (SQLException e) {
+    } catch (SQLException | RuntimeException e) {
       throw XaFailures.of(XAException.XAER_RMFAIL, e.getMessage(), e);
     }
   }
@@ -295,7 +295,7 @@ public final class Recovery {
                   tryLater(chore, attempt, hasWarned);
                   return;
                 }
-              } catch (Verdict | RuntimeException e) {
+              } catch (Verdict e) {
                 // Trying again would not help.
               } catch (XAException e) {
                 if (!hasWarned) {
