@@ -99,6 +99,12 @@ public final class PoolLogin {
     return old != null && !(isFile() ? old.equals(next) : old.user().equals(next.user()));
   }
 
+  /** Returns whether {@code login} has another user than the last accepted one. */
+  public boolean isAnotherUser(Credentials login) {
+    Credentials last = accepted.get();
+    return last != null && !last.user().equals(login.user());
+  }
+
   public void wasAccepted(Credentials login) {
     if (differ(accepted.getAndSet(login), login)) {
       hasChanged.set(true);

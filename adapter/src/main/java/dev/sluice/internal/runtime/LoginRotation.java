@@ -65,8 +65,9 @@ final class LoginRotation {
           && (source.isFile() || isInDoubt || now - lastAsked >= ASK_CLASS_EVERY)) {
         lastAsked = now;
         Credentials next = source.next(drivers.get());
-        // To try a wrong password again and again could lock the account.
-        if (next != null && (isInDoubt || !next.equals(refused))) {
+        // To try a wrong password again and again could lock the account. A denied statement is
+        // a reason to do so only where another user might have the right that was denied.
+        if (next != null && (!next.equals(refused) || (isInDoubt && source.isAnotherUser(next)))) {
           tryOut(next);
         }
       }

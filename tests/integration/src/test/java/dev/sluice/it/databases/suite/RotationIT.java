@@ -5,6 +5,7 @@ import static dev.sluice.it.databases.suite.Product.MYSQL;
 import static dev.sluice.it.databases.suite.Product.POSTGRES;
 import static dev.sluice.it.scratch.ScratchServer.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.Conn;
@@ -164,5 +165,21 @@ class RotationIT {
     Stream.generate(db::conn).limit(2).toList().forEach(Conn::close);
     await().during(A_WHILE).until(() -> db.stats().open() == 2);
     assertThat(asked).hasValueLessThanOrEqualTo(4);
+  }
+
+  /** A database may lock the account, on which the pool's sessions still work. */
+  @On(POSTGRES)
+  void aRefusedPasswordOfTheSameUserIsNotTriedAgainAfterADeniedStatement(Lab lab) throws Exception {
+    createUsers(lab);
+    CapturedLog log = lab.closing(new CapturedLog());
+    write("blue", PASSWORD);
+    Database db = lab.open("credentialsFile=" + FILE);
+    try (Conn held = db.conn()) {
+      write("blue", "hunter2");
+      await().until(() -> !log.messages(Level.WARNING).isEmpty());
+      assertThatThrownBy(() -> held.exec("delete from missing")).hasMessageContaining("missing");
+      long roundTrips = lab.relay().roundTrips();
+      await().during(A_WHILE).until(() -> lab.relay().roundTrips() == roundTrips);
+    }
   }
 }
