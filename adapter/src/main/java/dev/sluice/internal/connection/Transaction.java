@@ -444,6 +444,7 @@ public final class Transaction {
       resetAheadOfCommit();
       branch.commit();
       branch = null;
+      rules.checkDurable(null);
     } else if (pooler != null && due != Residue.NONE) {
       pooler.commit(due);
       session.wasReset();

@@ -14,24 +14,27 @@ import org.jspecify.annotations.Nullable;
  * a crash leaves. A refusal is not remembered, so that a new grant applies at once.
  */
 final class RecoveryGrant implements Sidecar {
-  private volatile boolean isProven;
+  /** The pool's oldest generation at the last proof. A new user or a failover begins another. */
+  private volatile long provenFor = -1;
 
   /** Says why recovery could not list the pool's branches and what to change, if that is so. */
   static @Nullable String whyMissing(Lender lender, Coordinator coordinator) {
     RecoveryGrant grant = lender.pool.sidecar(RecoveryGrant.class, RecoveryGrant::new);
-    return grant.isProven ? null : grant.ask(lender, coordinator);
+    long generation = lender.pool.evictor().oldestGeneration();
+    return grant.provenFor == generation ? null : grant.ask(lender, coordinator, generation);
   }
 
   /** Under the lock, so that the first transactions cost one login between them. */
-  private synchronized @Nullable String ask(Lender lender, Coordinator coordinator) {
+  private synchronized @Nullable String ask(
+      Lender lender, Coordinator coordinator, long generation) {
     try {
-      if (isProven) {
+      if (provenFor == generation) {
         return null;
       }
       Optional<SQLException> refusal =
           new Recovery(lender, coordinator.recoveryLogin(), Dialer.callersLoader()).refusalToList();
-      isProven = refusal.isEmpty();
-      return isProven
+      provenFor = refusal.isEmpty() ? generation : -1;
+      return refusal.isEmpty()
           ? null
           : "recovery's user may not list prepared branches (%s). Grant XA_RECOVER_ADMIN on MySQL, SELECT on DBA_PENDING_TRANSACTIONS on Oracle, or the role SqlJDBCXAUser on SQL Server"
               .formatted(refusal.orElseThrow().getMessage());

@@ -136,6 +136,15 @@ public final class Lab implements AutoCloseable {
     closing(() -> runAsAdmin(statements));
   }
 
+  /** Has each commit on its PostgreSQL wait for a synchronous standby that never comes. */
+  void requireAbsentStandby() {
+    afterwardsAsAdmin("alter system reset synchronous_standby_names", "select pg_reload_conf()");
+    runAsAdmin("alter system set synchronous_standby_names = 'gone'", "select pg_reload_conf()");
+    await().until(() -> outside().text("show synchronous_standby_names").equals("gone"));
+    // The checkpointer tells the backends, and has read the setting once it has answered this.
+    runAsAdmin("checkpoint");
+  }
+
   /** Starts a PgBouncer with these options in front of its PostgreSQL, and returns the URL. */
   String behindPgBouncer(String options) {
     return space.url().apply(startPgBouncer(options));

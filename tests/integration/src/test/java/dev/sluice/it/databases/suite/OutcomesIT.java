@@ -226,10 +226,7 @@ class OutcomesIT {
   void aCommitThatNoStandbyHasConfirmedHasAnUnknownOutcome(Lab lab, Durability durability)
       throws Exception {
     createTable(lab);
-    lab.afterwardsAsAdmin(
-        "alter system reset synchronous_standby_names",
-        "select pg_reload_conf()",
-        "set synchronous_commit = local; alter role app reset all; reset all");
+    lab.afterwardsAsAdmin("set synchronous_commit = local; alter role app reset all; reset all");
     if (!durability.forTheUser.isEmpty()) {
       lab.runAsAdmin("alter role app " + durability.forTheUser);
     }
@@ -239,11 +236,7 @@ class OutcomesIT {
             ? lab.url()
             : lab.url().replace(":" + lab.relay().port(), ":" + lab.startPgBouncer(""));
     Database db = lab.open("url=" + url, "initSql=" + durability.initSql);
-    lab.runAsAdmin(
-        "alter system set synchronous_standby_names = 'gone'", "select pg_reload_conf()");
-    await().until(() -> lab.outside().text("show synchronous_standby_names").equals("gone"));
-    // The checkpointer tells the backends, and has read the setting once it has answered this.
-    lab.runAsAdmin("checkpoint");
+    lab.requireAbsentStandby();
 
     for (Write write : Write.committing()) {
       db.ping();

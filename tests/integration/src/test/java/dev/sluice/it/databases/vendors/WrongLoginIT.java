@@ -5,14 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.Database;
 import dev.sluice.DatabaseException;
 import dev.sluice.StandaloneDatabase;
+import dev.sluice.it.databases.suite.BareServer;
 import dev.sluice.ra.SluiceManagedConnectionFactory;
-import dev.sluice.ra.SluiceResourceAdapter;
-import jakarta.resource.spi.BootstrapContext;
-import jakarta.resource.spi.work.WorkManager;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.util.Map;
-import java.util.Timer;
 import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -51,43 +46,15 @@ class WrongLoginIT {
 
   @Test
   void recoveryStopsTrying() throws Exception {
-    SluiceResourceAdapter adapter = new SluiceResourceAdapter();
-    adapter.start(bareServer());
-    try (ScriptedSqlServer server = new ScriptedSqlServer()) {
+    try (BareServer bare = new BareServer();
+        ScriptedSqlServer server = new ScriptedSqlServer()) {
       server.loginError = 18456;
-      SluiceManagedConnectionFactory pool = new SluiceManagedConnectionFactory();
-      pool.setResourceAdapter(adapter);
-      pool.setUrl(server.url());
+      SluiceManagedConnectionFactory pool = bare.xaPool(server.url());
       pool.setUser("teller");
-      pool.setXa("true");
       pool.setConnectTimeout("1s");
       XAResource resource = pool.createManagedConnection(null, null).getXAResource();
       assertThatThrownBy(() -> resource.recover(XAResource.TMSTARTRSCAN))
           .hasMessageContainingAll("will not try again", "teller", "check the user and password");
-    } finally {
-      adapter.stop();
     }
-  }
-
-  private static BootstrapContext bareServer() {
-    WorkManager workers =
-        proxy(
-            WorkManager.class,
-            (self, method, arguments) -> {
-              new Thread((Runnable) arguments[0]).start();
-              return null;
-            });
-    return proxy(
-        BootstrapContext.class,
-        (self, method, arguments) ->
-            switch (method.getName()) {
-              case "createTimer" -> new Timer(true);
-              case "getWorkManager" -> workers;
-              default -> null;
-            });
-  }
-
-  private static <T> T proxy(Class<T> type, InvocationHandler handler) {
-    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 }
