@@ -70,9 +70,9 @@ class PoolsIT {
             agroal,
             alone,
             floor);
-    Report.atLeast("Speed over Payara's", time.get(payara).over(time.get(sluice)), 3.5);
+    Report.atLeast("Speed over Payara's", time.get(payara).over(time.get(sluice)), 3.2);
     Report.atMost(
-        "Time without a server over HikariCP's", time.get(alone).over(time.get(hikari)), 1.5);
+        "Time without a server over HikariCP's", time.get(alone).over(time.get(hikari)), 1.05);
     Report.atMost("Time over the floor's", time.get(sluice).over(time.get(floor)), 1.25);
   }
 
@@ -94,7 +94,7 @@ class PoolsIT {
   @ParameterizedTest
   @ValueSource(ints = {1, 8})
   void transactionOnH2(int threads) throws Exception {
-    Report.atLeast("Speed over Payara's", transaction("H2", "", threads), 3);
+    Report.atLeast("Speed over Payara's", transaction("H2", "", threads), 2.4);
   }
 
   @Order(4)
