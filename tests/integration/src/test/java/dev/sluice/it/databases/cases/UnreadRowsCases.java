@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.Cancellation;
 import dev.sluice.Conn;
 import dev.sluice.Database;
+import dev.sluice.DatabaseException;
 import dev.sluice.DeadlineExceededException;
 import dev.sluice.Rows;
 import dev.sluice.it.databases.rig.Face;
@@ -22,6 +23,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.Random;
 import java.util.concurrent.Future;
 
@@ -162,16 +164,23 @@ public class UnreadRowsCases {
   }
 
   @Case(on = MARIADB)
-  public void rowsThatCannotBeKeptBesideAWriteDoNotJustEnd(Site site) throws Exception {
+  public void aValueThatCannotBeReadIsKeptBesideAWriteAndFailsOnlyItsRow(Site site)
+      throws Exception {
     String badDate = "select cast(if(i = 50, '2024-00-10', '2024-01-10') as date) from ";
     try (Conn conn = site.pool().conn();
         Rows rows = conn.query(badDate + MARIADB.series(100))) {
       conn.exec(WRITE);
 
-      for (int row = 1; row < 50; row++) {
+      for (int row = 1; row <= 100; row++) {
         assertThat(rows.next()).isTrue();
+        if (row == 50) {
+          assertThatThrownBy(() -> rows.get(1, LocalDate.class))
+              .isInstanceOf(DatabaseException.class);
+        } else {
+          assertThat(rows.get(1, LocalDate.class)).isEqualTo("2024-01-10");
+        }
       }
-      assertThatThrownBy(rows::next).hasMessageContaining("could not be kept");
+      assertThat(rows.next()).isFalse();
     }
     assertThat(site.entries()).containsExactly(1L);
   }

@@ -30,14 +30,10 @@ import jakarta.transaction.UserTransaction;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Timestamp;
-import java.time.LocalDateTime;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** A write is stored as it was given, or its caller hears why not. */
 public class WriteEdgeCases {
@@ -177,35 +173,6 @@ public class WriteEdgeCases {
     Sql sql = face.on(site.poolWithIdle(Purpose.READ_ONLY, 1));
     sql.exec("set work_mem = '8MB'");
     assertThat(face.assertFails(() -> sql.exec(WRITE))).hasMessageContaining("read-only");
-  }
-
-  @Case
-  public void aBatchStoresEachValueAsItWasWhenItsRowWasGiven(Site site) throws SQLException {
-    Sql outside = site.outside();
-    outside.exec(
-        "create table snapshot (id int, b %s, t timestamp)"
-            .formatted(site.engine().choose("bytea", "blob", "bytea")));
-    site.closing(() -> outside.exec("drop table snapshot"));
-    byte[] bytes = new byte[1];
-    Timestamp time = new Timestamp(0);
-    IntFunction<Object[]> row =
-        i -> {
-          bytes[0] = (byte) i;
-          time.setTime(Timestamp.valueOf("2020-01-01 00:00:0" + i).getTime());
-          return new Object[] {i, bytes, time};
-        };
-    Database pool = site.pool();
-    pool.batch(
-        "insert into snapshot values (?, ?, ?)",
-        () -> IntStream.range(0, 3).mapToObj(row).iterator());
-    assertThat(
-            pool.queryList(
-                "select b, t from snapshot order by id",
-                each ->
-                    each.get(1, byte[].class)[0]
-                        + " "
-                        + each.get(2, LocalDateTime.class).getSecond()))
-        .containsExactly("0 0", "1 1", "2 2");
   }
 
   @Case(under = {JTA_LOCAL, ONE_PHASE})

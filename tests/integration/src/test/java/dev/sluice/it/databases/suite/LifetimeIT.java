@@ -23,6 +23,7 @@ class LifetimeIT {
   void aTxThatNothingRefersToIsRolledBackAndReturned(Lab lab) throws Exception {
     lab.createEntries();
     Database db = lab.open("maxOpenConns=1");
+    db.ping();
     CapturedLog log = lab.closing(new CapturedLog());
     CompletableFuture.runAsync(() -> db.begin().exec("insert into entry values (1)")).join();
 

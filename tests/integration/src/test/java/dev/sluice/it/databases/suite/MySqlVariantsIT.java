@@ -119,7 +119,11 @@ class MySqlVariantsIT {
       connection.setAutoCommit(false);
       assertThat(connection.prepareStatement("select id from entry").execute()).isTrue();
     }
-    assertThat(MySqlStandIn.HEARD).isNotEmpty().noneMatch(sql -> sql.matches("(?s).*read.only.*"));
+    // TiDB lets a session read the variable, and refuses only to make it true.
+    assertThat(MySqlStandIn.HEARD)
+        .filteredOn(sql -> !sql.startsWith("select "))
+        .isNotEmpty()
+        .noneMatch(sql -> sql.matches("(?s).*read.only.*"));
   }
 
   @On(MYSQL)

@@ -134,10 +134,15 @@ class OutcomesIT {
           long start = relay.bytesCarried(direction);
           write.run(db, -1);
           assertThat(db.queryRow(tenant, String.class)).isNull();
+          // A ping waits for a worker's reset, which the next fault would otherwise strike.
+          db.ping();
           long length = relay.bytesCarried(direction) - start;
           start = relay.bytesCarried(direction);
           write.run(db, -1);
-          long at = random.nextLong(Math.min(length, relay.bytesCarried(direction) - start));
+          db.ping();
+          length = Math.min(length, relay.bytesCarried(direction) - start);
+          // On MySQL, most of those bytes are the reset's. The first few are always the call's.
+          long at = random.nextLong(place == 0 ? Math.min(length, 8) : length);
 
           Throwable failure = runUnder(fault, relay, direction, at, db, write, attempts.size());
           failures += failure == null ? 0 : 1;

@@ -24,9 +24,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.sql.Timestamp;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** A write is stored whole, or its caller hears what became of it. */
@@ -175,6 +178,33 @@ class WholeWritesIT {
         }
       }
     }
+  }
+
+  @On({POSTGRES, MARIADB, MYSQL, H2})
+  void aBatchStoresEachValueAsItWasWhenItsRowWasGiven(Lab lab) throws SQLException {
+    lab.run(
+        "create table snapshot (id int, b %s, t timestamp)"
+            .formatted(lab.product().isMySqlFamily() ? "blob" : "bytea"));
+    byte[] bytes = new byte[1];
+    Timestamp time = new Timestamp(0);
+    IntFunction<Object[]> row =
+        i -> {
+          bytes[0] = (byte) i;
+          time.setTime(Timestamp.valueOf("2020-01-01 00:00:0" + i).getTime());
+          return new Object[] {i, bytes, time};
+        };
+    Database db = lab.open();
+    db.batch(
+        "insert into snapshot values (?, ?, ?)",
+        () -> IntStream.range(0, 3).mapToObj(row).iterator());
+    assertThat(
+            db.queryList(
+                "select b, t from snapshot order by id",
+                each ->
+                    each.get(1, byte[].class)[0]
+                        + " "
+                        + each.get(2, LocalDateTime.class).getSecond()))
+        .containsExactly("0 0", "1 1", "2 2");
   }
 
   private static void createPayments(Lab lab, String body) throws SQLException {
