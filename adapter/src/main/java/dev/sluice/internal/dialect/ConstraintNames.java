@@ -22,10 +22,11 @@ public final class ConstraintNames {
 
   /**
    * The first name after its schema, with or without doubled quotes. From H2 2.4 on that is the
-   * constraint. Before, it is the index, which is named after the constraint.
+   * constraint. Before, it is the index, which is named after the constraint. The index of a
+   * primary key or of an unnamed constraint tells nothing of its name.
    */
   public static final String H2_UNIQUE =
-      "^[^\"]*\"(?:\"\"[^\"]*\"\"|[^\".\\s]+)\\.(?:\"\")?([^\"]+?)(?:_INDEX_\\w+)?(?:\"\")? (?:INDEX|PRIMARY KEY|ON) ";
+      "^[^\"]*\"(?:\"\"[^\"]*\"\"|[^\".\\s]+)\\.(?:\"\")?(?!CONSTRAINT_INDEX_|PRIMARY_KEY_)([^\"]+?)(?:_INDEX_\\w+)?(?:\"\")? (?:INDEX|PRIMARY KEY|ON) ";
 
   /** For a foreign key or a check. */
   public static final String H2_OTHER = "^[^\"]*\"([^\"]+?): ";

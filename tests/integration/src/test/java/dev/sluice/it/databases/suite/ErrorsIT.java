@@ -80,6 +80,20 @@ class ErrorsIT {
         .isExactlyInstanceOf(ConstraintException.class);
   }
 
+  @On(H2)
+  void anIndexThatH2HasNamedIsNotTakenForTheConstraint(Lab lab) throws Exception {
+    lab.run(
+        "create table t (id varchar(5) constraint t_pk primary key, u int unique)",
+        "insert into t values ('a', 1)");
+    Database db = lab.open();
+    for (String row : List.of("('a', 2)", "('b', 1)")) {
+      UniqueViolationException e =
+          catchThrowableOfType(
+              UniqueViolationException.class, () -> db.exec("insert into t values " + row));
+      assertThat(e.constraint()).isNull();
+    }
+  }
+
   @On({MARIADB, MYSQL})
   void aConstraintHasItsNameInEachLanguageOfTheServer(Lab lab) throws Exception {
     constrained(lab).exec(INSERT, 1, 1, "it's 'secret'", 1);
