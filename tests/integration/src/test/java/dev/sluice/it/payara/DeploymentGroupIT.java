@@ -134,7 +134,10 @@ class DeploymentGroupIT extends OnPayaraServer {
               .replace("/shared/shop1", instances.get(0).directory().toString())
               .replace(
                   "$INSTANCES",
-                  "--jmx " + instances.get(0).jmxAddress() + "," + instances.get(1).jmxAddress());
+                  "--timeout 1m --jmx "
+                      + instances.get(0).jmxAddress()
+                      + ","
+                      + instances.get(1).jmxAddress());
       if (line.startsWith("sluice")) {
         Cli.run(command.split(" +", -1)).exits(0);
       } else {

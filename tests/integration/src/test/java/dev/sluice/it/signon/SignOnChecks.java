@@ -16,6 +16,10 @@ public class SignOnChecks {
   static final Pool BESIDE = Pool.h2("mappedbeside").withSignOn("clerk", "clerk-secret");
   static final Pool XA = Pool.h2("mappedxa").with("xa", "true").withSignOn("clerk", "clerk-secret");
 
+  /** Payara and GlassFish give the transaction's entry to the second user too. Liberty does not. */
+  private static final boolean SHARES_ENTRIES_ACROSS_USERS =
+      System.getProperty("com.sun.aas.installRoot") != null;
+
   private static final String USER = "select lower(current_user)";
 
   @Case
@@ -47,7 +51,11 @@ public class SignOnChecks {
     inTransaction(
         () -> {
           assertThat(own.queryRow(USER, String.class)).isEqualTo("sa");
-          assertThat(Lookup.database(XA).queryRow(USER, String.class)).isEqualTo("clerk");
+          if (SHARES_ENTRIES_ACROSS_USERS) {
+            assertIsRefused(Lookup.database(XA));
+          } else {
+            assertThat(Lookup.database(XA).queryRow(USER, String.class)).isEqualTo("clerk");
+          }
         });
   }
 

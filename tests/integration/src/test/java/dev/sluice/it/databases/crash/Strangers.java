@@ -2,6 +2,8 @@ package dev.sluice.it.databases.crash;
 
 import dev.sluice.it.harness.Lookup;
 import jakarta.transaction.TransactionManager;
+import java.io.Serializable;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.stream.Stream;
@@ -32,14 +34,16 @@ final class Strangers {
         Proxy.newProxyInstance(
             kind == XAResource.class ? Strangers.class.getClassLoader() : kind.getClassLoader(),
             Stream.of(kind, XAResource.class).distinct().toArray(Class<?>[]::new),
-            (self, method, arguments) ->
-                switch (method.getName()) {
-                  case "equals", "isSameRM" -> self == arguments[0];
-                  case "setTransactionTimeout" -> false;
-                  case "hashCode", "getTransactionTimeout", "prepare" -> XAResource.XA_OK;
-                  case "toString", "getResourceName" -> "a stranger";
-                  default -> null;
-                });
+            // WildFly and Open Liberty write a resource into their logs.
+            (InvocationHandler & Serializable)
+                (self, method, arguments) ->
+                    switch (method.getName()) {
+                      case "equals", "isSameRM" -> self == arguments[0];
+                      case "setTransactionTimeout" -> false;
+                      case "hashCode", "getTransactionTimeout", "prepare" -> XAResource.XA_OK;
+                      case "toString", "getResourceName" -> "a stranger";
+                      default -> null;
+                    });
     manager().getTransaction().enlistResource((XAResource) resource);
   }
 

@@ -75,7 +75,9 @@ public final class TwoPhaseTrial implements AutoCloseable {
         .pools(
             List.of(
                 Ledgers.pool("local", ledgers.postgres().url(toPostgres.port()))
-                    .with("xa", "false"),
+                    .with("xa", "false")
+                    // The relay can find a commit only by its text, which a kept plan leaves out.
+                    .with("driverProperties", "prepareThreshold=0"),
                 Ledgers.pool("paying", ledgers.postgres().url(toPostgres.port()))
                     .with("connectTimeout", "5m"),
                 Ledgers.pool("paid", ledgers.mariaDb().url(toMariaDb.port()))
@@ -131,7 +133,7 @@ public final class TwoPhaseTrial implements AutoCloseable {
     client.call(PATIENCE, Payments.class, "pay", "alone", "local");
     assertThat(server.log()).doesNotContain(warning);
     for (int i = 0; i < 2; i++) {
-      assertThat(client.call(PATIENCE, Payments.class, "pay", "alone", "local,stranger"))
+      assertThat(client.call(PATIENCE, Payments.class, "pay", "alone", "stranger,local"))
           .isEqualTo("true");
     }
     await().untilAsserted(() -> assertThat(server.log()).containsOnlyOnce(warning));
