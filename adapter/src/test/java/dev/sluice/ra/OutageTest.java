@@ -180,6 +180,37 @@ class OutageTest extends OnFakePool {
 
   /** Such a caller finds its next turn due each time, and so never has to pause. */
   @Test
+  void aWrongPasswordIsNotTriedWithoutEndForMinIdleConns() {
+    refuseWith(new SQLException("Wrong password", "28000"));
+    Database cued = cued("minIdleConns=1");
+    Runnable timePasses = () -> server.advance(Duration.ofSeconds(20));
+    await()
+        .until(
+            () -> {
+              timePasses.run();
+              return tries.get() >= 4;
+            });
+    await()
+        .during(Duration.ofMillis(500))
+        .until(
+            () -> {
+              timePasses.run();
+              return tries.get() == 4;
+            });
+
+    BEFORE.remove("connect");
+    cued.ping();
+    cued.setMaxIdleConns(0);
+    cued.setMaxIdleConns(1);
+    await()
+        .until(
+            () -> {
+              timePasses.run();
+              return cued.stats().idle() == 1;
+            });
+  }
+
+  @Test
   void maxWaitHoldsWhereEachLoginIsSlowToFail() {
     Database cued = worked("maxWait=900ms", "connectTimeout=5s");
     BEFORE.put(

@@ -109,6 +109,7 @@ public final class SharedLimit implements LimitSource, Sidecar {
     boolean wasMember = session.isOpen();
     try {
       if (!wasMember) {
+        pool.dialer().checkNotRefused(null, drivers.get());
         session.open(pool.lifecycle().loginAside(null, drivers.get()));
         shares = new Shares();
       }

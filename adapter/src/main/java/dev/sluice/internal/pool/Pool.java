@@ -208,14 +208,22 @@ public final class Pool {
     }
   }
 
-  /** Stops every sidecar and lifts its limit, since new settings bring sidecars of their own. */
-  public synchronized void detachSidecars() {
-    for (Sidecar each : List.copyOf(sidecars)) {
-      sidecars.remove(each);
-      if (each instanceof LimitSource limit) {
-        capacity.remove(limit);
+  /**
+   * Stops every sidecar, since new settings bring sidecars of their own. The old limits are lifted
+   * only once {@code change} has attached the new ones, so that the pool is never without.
+   */
+  public synchronized void replaceSidecars(Runnable change) {
+    List<Sidecar> old = List.copyOf(sidecars);
+    sidecars.clear();
+    try {
+      change.run();
+    } finally {
+      for (Sidecar each : old) {
+        if (each instanceof LimitSource limit) {
+          capacity.remove(limit);
+        }
+        scheduler.execute(each::stop);
       }
-      scheduler.execute(each::stop);
     }
   }
 

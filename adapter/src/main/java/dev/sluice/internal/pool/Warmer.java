@@ -102,6 +102,7 @@ public final class Warmer {
 
   /** Opens one, and closes one that is soon to expire. Returns false if it could do neither. */
   private boolean openOne() throws SQLException {
+    pool.dialer().checkNotRefused(null, drivers.get());
     PooledConnection fresh = pool.lifecycle().loginAhead(drivers.get(), limits::keepsMinIdle);
     long now = pool.scheduler().now();
     PooledConnection old = pool.idle.takeOldest(each -> each.isNearItsEnd(limits, now), 0);

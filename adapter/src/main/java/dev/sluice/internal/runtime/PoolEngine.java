@@ -90,13 +90,12 @@ public final class PoolEngine {
   public synchronized void reconfigure(Settings settings) {
     Configuration old = pool.configuration();
     Configuration next = pool.configure(settings);
-    // So that no caller makes a sidecar from settings that are on their way out.
-    synchronized (pool) {
-      pool.detachSidecars();
-      Hosts.install(pool, next, this::driversLoader);
-      pool.reconfigure(next);
-      startFeatures();
-    }
+    pool.replaceSidecars(
+        () -> {
+          Hosts.install(pool, next, this::driversLoader);
+          pool.reconfigure(next);
+          startFeatures();
+        });
     if (old.dialer().keepsData()) {
       runtime.keepDataUntilStop(old.dialer());
     }

@@ -19,6 +19,7 @@ class TwoPhaseIT extends OnPayaraServer {
       try {
         trial.run(domain, TwoPhaseTrial.LastAgents.HELD);
         trial.awaitAgreement();
+        trial.beTheLastAgentOfAStranger(domain);
       } finally {
         undeployEverything();
         // Undeploying an adapter deletes only one of its pools.

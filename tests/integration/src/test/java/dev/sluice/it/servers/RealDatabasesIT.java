@@ -19,8 +19,9 @@ class RealDatabasesIT {
   private static void runOn(LastAgents lastAgents, Launch launch) throws Exception {
     try (TwoPhaseTrial trial = new TwoPhaseTrial();
         Restartable server = launch.start(Applications.of(trial.application(), trial.drivers()));
-        Restartable ignoredSecondRun = trial.run(server, lastAgents)) {
+        Restartable secondRun = trial.run(server, lastAgents)) {
       trial.awaitAgreement();
+      trial.beTheLastAgentOfAStranger(secondRun);
     }
   }
 

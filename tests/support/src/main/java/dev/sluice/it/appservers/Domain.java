@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -46,6 +47,9 @@ public final class Domain implements Restartable {
    */
   public static Domain start(Path zip, Path home, Path... libraries) throws IOException {
     unpack(zip, home);
+    // Unpacking drops the file's mode, and the server runs it to restart an instance.
+    Files.setPosixFilePermissions(
+        home.resolve("glassfish/lib/nadmin"), PosixFilePermissions.fromString("rwxr-xr-x"));
     Domain domain = new Domain(home.resolve("glassfish"));
     Runtime.getRuntime().addShutdownHook(new Thread(domain::close));
     for (Path library : libraries) {

@@ -5,6 +5,8 @@ import dev.sluice.it.harness.Server;
 import dev.sluice.it.harness.ServerProcess;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.awaitility.Awaitility;
 
 /** A running instance of a Payara domain, with HTTP, admin and JMX on free ports of 127.0.0.1. */
 public final class Instance implements Server {
@@ -47,6 +49,9 @@ public final class Instance implements Server {
   @Override
   public void close() {
     domain.asadmin("stop-local-instance --kill=true " + name);
-    domain.asadmin("delete-local-instance " + name);
+    // That returns before the process has ended, and a running instance cannot be deleted.
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> domain.attempt("delete-local-instance " + name).succeeded());
   }
 }

@@ -102,7 +102,7 @@ public final class TwoPhaseTrial implements AutoCloseable {
     } else {
       refuseLastAgents(client);
     }
-    beTheLastAgentOfAStranger(server, client);
+
     crash(server, client);
     return server.restart();
   }
@@ -128,7 +128,9 @@ public final class TwoPhaseTrial implements AutoCloseable {
     awaitAgreement();
   }
 
-  private void beTheLastAgentOfAStranger(Restartable server, CheckClient client) throws Exception {
+  /** It must come last, since Open Liberty recovers nothing while it cannot find the stranger. */
+  public void beTheLastAgentOfAStranger(Restartable server) throws Exception {
+    CheckClient client = new CheckClient(server);
     String warning = "'local': it has committed as the last agent";
     client.call(PATIENCE, Payments.class, "pay", "alone", "local");
     assertThat(server.log()).doesNotContain(warning);
@@ -137,7 +139,6 @@ public final class TwoPhaseTrial implements AutoCloseable {
           .isEqualTo("true");
     }
     await().untilAsserted(() -> assertThat(server.log()).containsOnlyOnce(warning));
-    ledgers.postgres().execute("delete from ledger where name = 'alone'");
   }
 
   private static String failure(CheckClient client, String name, String pools) throws Exception {
