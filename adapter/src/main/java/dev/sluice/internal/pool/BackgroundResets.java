@@ -102,15 +102,14 @@ final class BackgroundResets {
   }
 
   /**
-   * Opens at most one spare for each borrower. Callers who never pause would otherwise find a
-   * reason for another at each delay of a worker.
+   * Opens at most two spares for each borrower, since MySQL's reset takes two round trips where a write takes one. Callers who never pause would otherwise find a reason for another at each delay of a worker.
    */
   private void openSpare(ClassLoader callers) {
     Capacity capacity = pool.capacity();
     BooleanSupplier isWanted =
         () ->
             pool.limits().maxIdle() > Math.max(1, idle.size())
-                && capacity.open() < Math.min(capacity.callers(), 2 * pool.waitQueue().slots())
+                && capacity.open() < Math.min(capacity.callers(), 3 * pool.waitQueue().slots())
                 && !pool.full.isInForce();
     try {
       PooledConnection spare = pool.lifecycle().loginAhead(callers, isWanted);

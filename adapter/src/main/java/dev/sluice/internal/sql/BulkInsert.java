@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores records in a table, each chunk in the quickest way that keeps its values. */
 final class BulkInsert {
-  /** The rows of one COPY. Their bytes are limited too. */
-  private static final int COPY_ROWS = 50_000;
+    /** The rows of one COPY or batch. Their bytes are limited too. */
+  private static final int CHUNK_ROWS = 50_000;
 
   /** The values of one insert of several rows, which keeps its text in the statement cache. */
   private static final int INSERT_VALUES = 10_000;
@@ -145,9 +145,7 @@ final class BulkInsert {
   private long store(Iterator<@Nullable Object[]> rows) {
     boolean joinsRows = connection.dialect().insertsRowsTogether();
     int most =
-        table.allowsCopy(columns)
-            ? COPY_ROWS
-            : joinsRows ? Math.max(1, INSERT_VALUES / columns.length) : Batch.CHUNK;
+                joinsRows && !table.allowsCopy(columns) ? Math.max(1, INSERT_VALUES / columns.length) : CHUNK_ROWS;
     while (rows.hasNext()) {
       List<@Nullable Object[]> chunk = batch.gather(rows, most);
       if (table.canCopy(columns, chunk)) {
