@@ -102,7 +102,9 @@ final class BackgroundResets {
   }
 
   /**
-   * Opens at most two spares for each borrower, since MySQL's reset takes two round trips where a write takes one. Callers who never pause would otherwise find a reason for another at each delay of a worker.
+   * Opens at most two spares for each borrower, since MySQL's reset takes two round trips where a
+   * write takes one. Callers who never pause would otherwise find a reason for another at each
+   * delay of a worker.
    */
   private void openSpare(ClassLoader callers) {
     Capacity capacity = pool.capacity();

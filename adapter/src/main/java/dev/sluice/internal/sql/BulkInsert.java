@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores records in a table, each chunk in the quickest way that keeps its values. */
 final class BulkInsert {
-    /** The rows of one COPY or batch. Their bytes are limited too. */
+  /** The rows of one COPY or batch. Their bytes are limited too. */
   private static final int CHUNK_ROWS = 50_000;
 
   /** The values of one insert of several rows, which keeps its text in the statement cache. */
@@ -145,7 +145,9 @@ final class BulkInsert {
   private long store(Iterator<@Nullable Object[]> rows) {
     boolean joinsRows = connection.dialect().insertsRowsTogether();
     int most =
-                joinsRows && !table.allowsCopy(columns) ? Math.max(1, INSERT_VALUES / columns.length) : CHUNK_ROWS;
+        joinsRows && !table.allowsCopy(columns)
+            ? Math.max(1, INSERT_VALUES / columns.length)
+            : CHUNK_ROWS;
     while (rows.hasNext()) {
       List<@Nullable Object[]> chunk = batch.gather(rows, most);
       if (table.canCopy(columns, chunk)) {
