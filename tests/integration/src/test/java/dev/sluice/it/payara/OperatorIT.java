@@ -189,6 +189,8 @@ class OperatorIT extends OnPayaraServer {
     try (Connection gate = database.connect();
         Statement lock = gate.createStatement()) {
       start(pool.with("maxIdleConns", "1"));
+      // Payara imports its probes' package at the first borrow, and fails if several do so at once.
+      client.call(PATIENCE, Teller.class, "write", "CONTAINER", "first");
       Jmx jmx = new Jmx("live");
       Load load = load();
       gate.setAutoCommit(false);

@@ -19,8 +19,7 @@ class TwoPhaseIT extends OnPayaraServer {
       try {
         trial.run(domain, TwoPhaseTrial.LastAgents.HELD);
         trial.awaitAgreement();
-        // The domain loads its applications only after it has said that it is started.
-        eventually().until(() -> log().contains("Loading application checks done"));
+
         trial.beTheLastAgentOfAStranger(domain);
       } finally {
         undeployEverything();

@@ -117,6 +117,8 @@ abstract class PairCases extends OnAPair {
     Database db = warm();
     db.exec(INSERT, ++ids);
     await().until(() -> isOnStandby(db.replica()));
+    // A worker may still be resetting the session of that write.
+    await().until(() -> toPrimary.isQuietFor(Duration.ofMillis(300)));
     long before = toPrimary.roundTrips();
     for (int read = 0; read < 100; read++) {
       assertThat(db.replica().queryRow(COUNT, int.class, ids)).isOne();

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sluice.Database;
 import dev.sluice.UniqueViolationException;
+import dev.sluice.it.harness.CapturedLog;
 import dev.sluice.it.harness.Lookup;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.UserTransaction;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.logging.Level;
 
 /** The part of {@link TwoPhaseTrial} that runs in the server. It uses only standard APIs. */
 public class Payments {
@@ -32,6 +34,18 @@ public class Payments {
     catchThrowable(jta::commit).printStackTrace(new PrintWriter(trace));
     return trace.toString();
   }
+
+  /** Does the same, and returns what Sluice warns of as the transaction commits. */
+  public String warnings(String name, String pools) throws Exception {
+    write(name, pools);
+    try (CapturedLog log = new CapturedLog()) {
+      jta.commit();
+      return String.join("\n", log.messages(Level.WARNING));
+    }
+  }
+
+  /** Does nothing, and so shows only that the application is loaded. */
+  public void answer() {}
 
   private void write(String name, String pools) throws Exception {
     jta.begin();

@@ -131,14 +131,16 @@ public final class TwoPhaseTrial implements AutoCloseable {
   /** It must come last, since Open Liberty recovers nothing while it cannot find the stranger. */
   public void beTheLastAgentOfAStranger(Restartable server) throws Exception {
     CheckClient client = new CheckClient(server);
+    // A domain says that it has started before it has loaded its applications.
+    await().atMost(PATIENCE).untilAsserted(() -> client.call(PATIENCE, Payments.class, "answer"));
     String warning = "'local': it has committed as the last agent";
-    client.call(PATIENCE, Payments.class, "pay", "alone", "local");
-    assertThat(server.log()).doesNotContain(warning);
-    for (int i = 0; i < 2; i++) {
-      assertThat(client.call(PATIENCE, Payments.class, "pay", "alone", "stranger,local"))
-          .isEqualTo("true");
-    }
-    await().untilAsserted(() -> assertThat(server.log()).containsOnlyOnce(warning));
+    assertThat(warnings(client, "local")).doesNotContain(warning);
+    assertThat(warnings(client, "stranger,local")).contains(warning);
+    assertThat(warnings(client, "stranger,local")).doesNotContain(warning);
+  }
+
+  private static String warnings(CheckClient client, String pools) throws Exception {
+    return client.call(PATIENCE, Payments.class, "warnings", "alone", pools);
   }
 
   private static String failure(CheckClient client, String name, String pools) throws Exception {

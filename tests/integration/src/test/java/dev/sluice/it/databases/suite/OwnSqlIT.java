@@ -160,7 +160,7 @@ class OwnSqlIT {
                   execute 'drop table ' || string_agg('part' || (i * 500 + n), ', ') from generate_series(1, 500) n;
                   commit;
                 end loop; end $$"""));
-    Database db = lab.open("maxOpenConns=8").withTimeout(Duration.ofMinutes(1));
+    Database db = lab.open("maxOpenConns=8", "maxIdleConns=8").withTimeout(Duration.ofMinutes(1));
     String byKey = "select id from wide where id = 77";
 
     // Long enough for the list of ordinary tables to be read again twice.
