@@ -90,6 +90,25 @@ class OutageTest extends OnFakePool {
         .hasMessageContaining("starting up");
   }
 
+  @Test
+  void aDeadlineThatEndsInTheMiddleOfATryNamesTheOutageToo() {
+    Database cued = worked();
+    Gate hung = new Gate();
+    BEFORE.put(
+        "connect",
+        () -> {
+          BEFORE.put("connect", hung);
+          throw new SQLException("the database system is starting up", "08S01");
+        });
+    try {
+      assertThatThrownBy(cued.withTimeout(Duration.ofSeconds(1))::ping)
+          .isInstanceOf(DeadlineExceededException.class)
+          .hasMessageContaining("starting up");
+    } finally {
+      hung.open();
+    }
+  }
+
   /** If each waited anew once it had the one slot, the last would reach its deadline. */
   @Test
   void timeInTheQueueCountsTowardsConnectTimeout() throws Exception {
@@ -178,7 +197,6 @@ class OutageTest extends OnFakePool {
     }
   }
 
-  /** Such a caller finds its next turn due each time, and so never has to pause. */
   @Test
   void aWrongPasswordIsNotTriedWithoutEndForMinIdleConns() {
     refuseWith(new SQLException("Wrong password", "28000"));
@@ -210,6 +228,7 @@ class OutageTest extends OnFakePool {
             });
   }
 
+  /** Such a caller finds its next turn due each time, and so never has to pause. */
   @Test
   void maxWaitHoldsWhereEachLoginIsSlowToFail() {
     Database cued = worked("maxWait=900ms", "connectTimeout=5s");

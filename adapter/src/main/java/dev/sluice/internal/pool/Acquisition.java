@@ -165,7 +165,11 @@ final class Acquisition {
     } catch (SQLException e) {
       boolean isPatienceOver =
           e.getCause() instanceof DeadlineExceededException && !deadline.endedWait();
-      if (pool.evictor().isPoolClosed()
+      SQLException down = pool.outage.failure();
+      if (down != null && e.getCause() instanceof DeadlineExceededException && !isPatienceOver) {
+        // The caller's time ran out in the middle of a try, which does not tell it why it waited.
+        throw Failures.amended(e, " The last try had failed: " + Failures.root(down).getMessage());
+      } else if (pool.evictor().isPoolClosed()
           || !(Dialer.isFull(e) || pool.outage.isWaitedOut(e) || isPatienceOver)) {
         throw e;
       } else if (login != null && Dialer.isFull(e)) {
