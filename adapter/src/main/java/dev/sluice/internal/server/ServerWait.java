@@ -1,5 +1,6 @@
 package dev.sluice.internal.server;
 
+import dev.sluice.internal.base.Scheduler;
 import dev.sluice.internal.pool.Pool;
 import dev.sluice.internal.pool.Waiter;
 import java.util.Arrays;
@@ -81,6 +82,12 @@ final class ServerWait {
    * The timer's own: for how many looks each has been blocked, and how many of those beside room.
    */
   private Map<Waiter, int[]> blocked = new HashMap<>();
+
+  /**
+   * For how long the timer has seen callers blocked beside an entry that nobody uses. Each entry is
+   * unused for a moment as it changes hands, which must not send the whole queue into the server.
+   */
+  private long unusedFor;
 
   ServerWait(Pool pool, PoolEntries entries, ServerLimit limit) {
     this.pool = pool;
@@ -168,12 +175,14 @@ final class ServerWait {
       Map<Waiter, int[]> before = blocked;
       blocked = new HashMap<>();
       taken().forEach(seat -> lookAt(seat, before, hasRoom, mustRetry));
+      boolean isAnyUnused = !blocked.isEmpty() && !live.stream().allMatch(PoolEntry::isInUse);
+      unusedFor = isAnyUnused ? unusedFor + LOOK_EVERY : 0;
       if (blocked.isEmpty()) {
         limit.nobodyWaits();
       } else if (!hasRoom
           && !live.isEmpty()
           && blocked.values().stream().anyMatch(looks -> looks[0] >= SURE)) {
-        limit.isFullAt(live.size(), live.stream().allMatch(PoolEntry::isInUse));
+        limit.isFullAt(live.size(), unusedFor < Scheduler.TICK);
       }
     } finally {
       watching.set(false);
