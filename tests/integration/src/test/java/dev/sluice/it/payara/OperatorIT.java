@@ -194,7 +194,7 @@ class OperatorIT extends OnPayaraServer {
       Jmx jmx = new Jmx("live");
       // It may also miss that borrow, so only the changes from here on are compared.
       int used = serversFigure("numconnused-current");
-      long missed = jmx.count("BorrowCount") - serversFigure("numconnacquired-count");
+      int missed = jmx.count("BorrowCount") - serversFigure("numconnacquired-count");
       gate.setAutoCommit(false);
       lock.execute("lock table gate");
       Load load =
