@@ -1,6 +1,7 @@
 package dev.sluice.internal.server;
 
 import dev.sluice.DatabaseException;
+import dev.sluice.internal.base.Deadline;
 import dev.sluice.internal.borrow.Coordinator;
 import dev.sluice.internal.borrow.Lender;
 import dev.sluice.internal.config.Settings;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class ServerPool implements PoolEngine.Host {
   /** For how long a server may be rebuilding a pool. */
   static final long REBUILD = TimeUnit.SECONDS.toNanos(2);
+
+  /** How long a server may take from destroying a pool's entries to dropping its definition. */
+  private static final long DELETION = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** A pool that has lost its last entry is gone by then, if it was not merely emptied. */
   private static final long REWARM_AFTER = TimeUnit.SECONDS.toNanos(2);
@@ -87,6 +91,9 @@ public final class ServerPool implements PoolEngine.Host {
       boolean isInherited) {}
 
   private volatile @Nullable Way way;
+
+  /** A server that deletes a pool destroys its entries first, and warns of a borrow in between. */
+  private volatile @Nullable Deadline warmingPause;
 
   /** When the server was last seen to have the pool's definition. The timer writes it. */
   private volatile long lastDefined;
@@ -233,6 +240,9 @@ public final class ServerPool implements PoolEngine.Host {
   }
 
   void destroyed(PoolEntry poolEntry, boolean wasDiscarded) {
+    if (!wasDiscarded) {
+      warmingPause = Deadline.in(DELETION);
+    }
     entries.remove(poolEntry, wasDiscarded);
     inServer.roomWasMade();
     engine.review();
@@ -254,7 +264,8 @@ public final class ServerPool implements PoolEngine.Host {
   @Override
   public boolean makeRoom(int sessions) {
     Way known = way;
-    if (isUndefined()) {
+    Deadline pause = warmingPause;
+    if (isUndefined() || (pause != null && !pause.isOver())) {
       return false;
     }
     for (int size = -1; known != null && size < entries.size() && entries.size() < sessions; ) {

@@ -189,10 +189,16 @@ class OperatorIT extends OnPayaraServer {
     try (Connection gate = database.connect();
         Statement lock = gate.createStatement()) {
       start(pool.with("maxIdleConns", "1"));
-      // Payara imports its probes' package at the first borrow, and fails if several do so at once.
-      client.call(PATIENCE, Teller.class, "write", "CONTAINER", "first");
+      // Payara switches its probes on in the background. The first one to fire imports their
+      // package, and that fails if several fire at once, so one caller goes ahead until it counts.
+      eventually()
+          .until(
+              () -> {
+                client.call(PATIENCE, Teller.class, "write", "CONTAINER", "first");
+                return serversFigure("numconnacquired-count") > 0;
+              });
       Jmx jmx = new Jmx("live");
-      // It may also miss that borrow, so only the changes from here on are compared.
+      // It has missed the borrows before that, so only the changes from here on are compared.
       int used = serversFigure("numconnused-current");
       int missed = jmx.count("BorrowCount") - serversFigure("numconnacquired-count");
       gate.setAutoCommit(false);
